@@ -89,9 +89,11 @@ Bytes block_shared_limit(Capability gpu) {
 
 Bytes static_shared_limit(Arch arch, CudaVersion toolkit) {
   if (arch.number < 20) return 16 * kKilobyte;
-  const GpuFacts* facts = facts_of(arch.capability());
-  if (facts && arch.suffix == Suffix::specific && toolkit >= CudaVersion{13, 0})
-    return block_shared_limit(arch.capability());
+  if (facts_of(arch.capability()) && arch.suffix == Suffix::specific) {
+    if (toolkit >= CudaVersion{13, 0}) return block_shared_limit(arch.capability());
+    // This is what ptxas 12.4 and 12.6 print. Those of 12.2 and 12.8 keep to the usual limit.
+    if (toolkit >= CudaVersion{12, 4} && toolkit <= CudaVersion{12, 6}) return 164 * kKilobyte;
+  }
   return 48 * kKilobyte;
 }
 
