@@ -86,6 +86,10 @@ std::vector<fs::directory_entry> entries_in(const fs::path& folder) {
 
 std::string read_all(int fd, Bytes most) {
   std::string content;
+  // A string that doubles as it grows touches twice the memory, and page faults are most of the
+  // cost.
+  if (struct stat info{}; fstat(fd, &info) == 0)
+    content.reserve(std::min<Bytes>(info.st_size, most));
   std::array<char, 16384> buffer;
   while (content.size() <= most) {
     throw_if_interrupted();
@@ -115,6 +119,13 @@ void replace_file(const std::string& path, std::string_view content, unsigned mo
   const int error = errno;
   unlink(temporary.c_str());
   fail("write", path, error);
+}
+
+void link_or_copy(const std::string& from, const std::string& to) {
+  unlink(to.c_str());
+  if (linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0) return;
+  std::error_code error;
+  if (!fs::copy_file(from, to, error)) fail("write", to, error.value());
 }
 
 int append_line(const std::string& path, std::string line) {

@@ -51,6 +51,7 @@ void Spool::for_each_line(const Visitor& visit) const {
 
 std::string Spool::text() const {
   std::string text;
+  text.reserve(bytes_in_file_ + tail_.size());
   for_each_chunk([&](std::string_view chunk) { text += chunk; });
   return text;
 }

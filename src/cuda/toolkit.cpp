@@ -11,6 +11,14 @@ std::vector<Arch> Toolkit::plain_archs() const {
                   [](Arch arch) { return arch.suffix == Suffix::none; });
 }
 
+std::optional<Arch> Toolkit::newest_virtual_up_to(int number) const {
+  std::optional<Arch> newest;
+  for (const Arch arch : plain_archs()) {
+    if (arch.number <= number && supports_virtual(arch)) newest = arch;
+  }
+  return newest;
+}
+
 std::optional<CudaVersion> parse_release(std::string_view banner) {
   // The V number that follows is no use: it was V0.2.1221 from CUDA 3.0 to 4.2.
   return parse_cuda_version(after(banner, "release "));

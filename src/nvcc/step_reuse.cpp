@@ -1,5 +1,7 @@
 #include "nvcc_wrap/nvcc/step_reuse.h"
 
+#include <fmt/format.h>
+
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -44,41 +46,62 @@ std::string signature_of(const StepCall& call) {
   return signature;
 }
 
+std::string stored_path(const std::string& store, std::string_view temporary) {
+  return fmt::format("{}/{}", store, base_name(temporary));
+}
+
 /// Either half counts, as a macro could paste the name together.
 bool mentions_arch_list(std::string_view text) {
   return contains(text, "ARCH_LIST") || contains(text, "LIST__");
 }
 
-/// Whether the preprocessor would give `output` for any list of architectures. Its line markers,
-/// such as `# 1 "k.h" 1`, name every file that it read.
-bool is_free_of_arch_list(const StepCall& call, std::string_view output) {
+/// Adds the files that the preprocessor read to make `output`. It marks the start of each with a
+/// line such as `# 1 "k.h" 1`, and names the source in its first line.
+void add_files_read(std::string_view output, std::set<std::string>& files) {
+  for (bool is_first = true; !output.empty(); is_first = false) {
+    const std::string_view line = take_line(output);
+    if (line.starts_with("# ") && (is_first || contains(line, "\" 1")))
+      files.emplace(between(line, "\"", "\""));
+  }
+}
+
+/// Whether the preprocessor's `steps`, whose results are in `store`, would give the same for any
+/// list of architectures.
+bool are_free_of_arch_list(const std::vector<StepCall>& steps, const std::string& store) {
   const auto may_bring_it_in = [](const std::string& word) {
     return (mentions_arch_list(word) && !word.starts_with(kDefinesArchList)) ||
            word.starts_with('@') || contains(word, "-imacros");
   };
-  std::set<std::string_view> files;
-  while (!output.empty()) {
-    const std::string_view line = take_line(output);
-    if (line.starts_with("# ") && (files.empty() || contains(line, "\" 1")))
-      files.insert(between(line, "\"", "\""));
+  std::set<std::string> files;
+  for (const StepCall& step : steps) {
+    if (any_of(step.arguments, may_bring_it_in)) return false;
+    add_files_read(MappedFile(stored_path(store, step.value_of("-o").value_or(""))).bytes(), files);
   }
-  return !files.empty() && !any_of(call.arguments, may_bring_it_in) &&
-         all_of(files, [](std::string_view path) {
-           const auto text = read_file(std::string(path));
-           return text && !mentions_arch_list(*text);
-         });
+  return !files.empty() && all_of(files, [](const std::string& path) {
+    const auto text = read_file(path);
+    return text && !mentions_arch_list(*text);
+  });
 }
 
 /// Generated sources include each other by name. Nothing if a name is left that we cannot renew.
-std::optional<std::string> renamed(std::string text, const Words& before, const Words& now) {
-  if (!contains(text, temporary_prefix(before.front()))) return text;
-  if (const bool is_binary = text.find('\0') != kNotFound; !is_binary) {
-    for (std::size_t index = 0; index < before.size(); ++index)
-      text = replace_all(text, base_name(before[index]), base_name(now[index]));
+std::optional<std::string> renamed(std::string_view original, const Words& before,
+                                   const Words& now) {
+  if (const bool is_binary = original.find('\0') != kNotFound; is_binary) return std::nullopt;
+  std::string text(original);
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    if (const std::string_view name = base_name(before[index]); contains(text, name))
+      text = replace_all(text, name, base_name(now[index]));
   }
   if (contains(text, temporary_prefix(before.front()))) return std::nullopt;
   return text;
 }
+
+/// A file that a step would make, as an earlier run of it did.
+struct Output {
+  std::string path;
+  std::string stored;
+  std::optional<std::string> new_text;  ///< If the stored file names others.
+};
 
 /// Does the work of `call` if `earlier` has done it. A file that `call` names is an input if it is
 /// there already, and an output if not. A step that failed has no output in the store.
@@ -86,22 +109,30 @@ bool restore(const StepCall& call, const StepCall& earlier, const std::string& s
   if (signature_of(call) != signature_of(earlier)) return false;
   const Words before = temporaries_of(earlier);
   const Words now = temporaries_of(call);
-  std::map<std::string, std::string> outputs;
+  std::vector<Output> outputs;
   for (std::size_t index = 0; index < now.size(); ++index) {
     if (!contains(now[index], "/")) continue;  // Only a name to write in an #include.
-    auto content = read_file(store + "/" + std::string(base_name(before[index])));
-    if (content) content = renamed(std::move(*content), before, now);
-    if (!content) return false;
-    const auto input = read_file(now[index]);
-    if (input && input != content) return false;
-    if (!input) outputs[now[index]] = std::move(*content);
+    Output file{now[index], stored_path(store, before[index])};
+    if (!is_regular_file(file.stored)) return false;
+    const MappedFile stored(file.stored);
+    if (contains(stored.bytes(), temporary_prefix(before.front()))) {
+      file.new_text = renamed(stored.bytes(), before, now);
+      if (!file.new_text) return false;
+    }
+    if (!is_regular_file(file.path)) {
+      outputs.push_back(std::move(file));
+    } else if (MappedFile(file.path).bytes() != (file.new_text ? *file.new_text : stored.bytes())) {
+      return false;
+    }
   }
-  if (outputs.empty()) return false;
-  if (call.tool == kReusePreprocessing.tools &&
-      !is_free_of_arch_list(call, outputs.begin()->second))
-    return false;
-  for (const auto& [path, content] : outputs) replace_file(path, content);
-  return true;
+  for (const Output& output : outputs) {
+    if (output.new_text) {
+      replace_file(output.path, *output.new_text);
+    } else {
+      link_or_copy(output.stored, output.path);
+    }
+  }
+  return !outputs.empty();
 }
 
 ExitStatus reuse_or_run(const Words& arguments, const StepCall& call, const NextFilter& next) {
@@ -121,19 +152,23 @@ const FilterDefinition kReusePreprocessing{"reuse-preprocessing", "gcc", reuse_o
 std::vector<StepFilter> store_steps(std::string_view dry_run, const std::vector<StepFile>& files,
                                     const std::string& folder) {
   for (const StepFile& held : files)
-    replace_file(folder + "/" + std::string(base_name(held.path)), read_all(held.file.get()));
+    link_or_copy(fmt::format("/proc/self/fd/{}", held.file.get()), stored_path(folder, held.path));
   // A dry run numbers its files as the real one did, under a prefix of its own.
   std::string steps;
-  for (const std::string_view line : split(dry_run, "\n")) {
-    const Words names = temporaries_of(parse_call(line));
+  std::vector<StepCall> preprocessing;
+  for (const std::string_view listed : split(dry_run, "\n")) {
+    const Words names = temporaries_of(parse_call(listed));
     if (names.empty()) continue;
-    steps += replace_all(line, temporary_prefix(names.front()), temporary_prefix(files.at(0).path));
-    steps += '\n';
+    const std::string line =
+        replace_all(listed, temporary_prefix(names.front()), temporary_prefix(files.at(0).path));
+    steps += line + '\n';
+    if (line.starts_with("#$ gcc ") && contains(line, " -E "))
+      preprocessing.push_back(parse_call(line));
   }
   replace_file(folder + "/steps", steps);
 
   std::vector<StepFilter> filters{{std::string(kReuseSteps.name), {folder}}};
-  if (contains(steps, "#$ gcc "))
+  if (are_free_of_arch_list(preprocessing, folder))
     filters.push_back({std::string(kReusePreprocessing.name), {folder}});
   return filters;
 }

@@ -62,18 +62,22 @@ void StepWatcher::look_for(const StepOutput& output) {
   Descriptor file(open(output.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file) missing_.push_back(output.code);
   if (!file) return;
+  const bool is_temporary = !temporary_prefix(output.path).empty();
+  HeldFile held{output.source, output.code.arch, std::move(file), is_temporary};
   if (output.is_preprocessed) {
-    const auto is_same = [&](const HeldFile& held) { return held.source == output.source; };
-    if (preprocessed_.size() < kMostHeld && !any_of(preprocessed_, is_same))
-      preprocessed_.push_back({output.source, output.code.arch, std::move(file)});
+    // One pass shows what a source includes. The others only spare a run of the preprocessor.
+    constexpr std::size_t kMostPasses = 16;
+    const bool has_a_pass =
+        any_of(preprocessed_, [&](const HeldFile& other) { return other.source == held.source; });
+    if (preprocessed_.size() < (has_a_pass ? kMostPasses : kMostHeld))
+      preprocessed_.push_back(std::move(held));
     return;
   }
   made_.push_back(output.code);
   if (output.code.kind != CodeKind::ptx) return;
   // Holding the PTX spares a second compile, should we want to read it or assemble it.
   if (ptx_.size() == kMostHeld) ptx_.erase(ptx_.begin());
-  ptx_.push_back(
-      {output.source, output.code.arch, std::move(file), !temporary_prefix(output.path).empty()});
+  ptx_.push_back(std::move(held));
 }
 
 bool StepWatcher::was_refused(const Run& run) const {

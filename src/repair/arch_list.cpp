@@ -10,10 +10,8 @@
 
 namespace nvcc_wrap {
 
-bool names_depend_on_arch_list(const Preprocessed& pass) {
-  const auto list = pass.macro("__CUDA_ARCH_LIST__");
-  if (!list) return false;
-  const std::string marker = fmt::format("_{}", list->substr(0, list->find(',')));
+bool names_depend_on_arch_list(const Preprocessed& pass, Arch listed) {
+  const std::string marker = fmt::format("_{}", listed.number * 10);
   return any_of(pass.code(), [&](const Preprocessed::Line& line) {
     if (!contains(line.text, "inline namespace") || !contains(line.text, marker)) return false;
     return any_of(identifiers(line.text),

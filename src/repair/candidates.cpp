@@ -18,20 +18,12 @@ std::optional<Arch> known_name(const Toolkit& toolkit, Arch arch) {
   return std::nullopt;
 }
 
-std::optional<Arch> newest_virtual_up_to(const Toolkit& toolkit, int number) {
-  std::optional<Arch> newest;
-  for (const Arch arch : toolkit.plain_archs()) {
-    if (arch.number <= number && toolkit.supports_virtual(arch)) newest = arch;
-  }
-  return newest;
-}
-
 /// The virtual architecture nearest to `wanted` from which the toolkit can build `code`.
 Arch virtual_arch_for(const Toolkit& toolkit, Arch wanted, Arch code) {
   const auto name = known_name(toolkit, virtual_arch_of(wanted));
   if (name && name->number <= code.number) return *name;
   if (is_too_old(toolkit, wanted)) return virtual_arch_of(toolkit.archs.begin()->plain());
-  return newest_virtual_up_to(toolkit, std::min(wanted.number, code.number)).value_or(code);
+  return toolkit.newest_virtual_up_to(std::min(wanted.number, code.number)).value_or(code);
 }
 
 Targets for_too_new(const Request& request, const Target& target) {
@@ -39,7 +31,7 @@ Targets for_too_new(const Request& request, const Target& target) {
   const auto older = native_arch_for(toolkit, target.code.arch.capability());
   if (older && !target.is_ptx())
     return {{virtual_arch_for(toolkit, target.arch.plain(), *older), {target.code.kind, *older}}};
-  const auto newest = newest_virtual_up_to(toolkit, target.code.arch.number);
+  const auto newest = toolkit.newest_virtual_up_to(target.code.arch.number);
   if (!newest || request.phase == Phase::cubin) return {};
   // nvlink compiles LTO code for later targets, as the driver does PTX.
   if (target.code.kind == CodeKind::lto) return {{*newest, {CodeKind::lto, *newest}}};

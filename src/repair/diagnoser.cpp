@@ -1,11 +1,31 @@
 #include "nvcc_wrap/repair/diagnoser.h"
 
+#include <fmt/format.h>
+
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/gated.h"
 #include "nvcc_wrap/repair/verdict.h"
 
 namespace nvcc_wrap {
+namespace {
+
+/// A kernel that has `size` bytes of shared memory and nothing else. Any toolkit with `a` targets
+/// can assemble this PTX for all of them.
+std::string kernel_with_shared(Bytes size) {
+  return fmt::format(R"(.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry trial() {{
+  .shared .b8 tile[{}];
+  st.volatile.shared.u8 [tile], 0;
+  ret;
+}}
+)",
+                     size);
+}
+
+}  // namespace
 
 Reason Diagnoser::diagnose(const Run& run, const std::optional<std::string>& source,
                            const Target& target) {
@@ -72,6 +92,7 @@ Words Diagnoser::sources_behind(const Reason& reason) const {
 bool Diagnoser::fails_alike(const Reason& reason, const Substitution& substitution) {
   const Arch from = substitution.meant.arch;
   const Arch to = substitution.substitute.arch;
+  if (overflows_specific_target(reason, substitution)) return true;
   const bool by_limits = must_fail_alike(request_, reason, substitution);
   if (!request_.has_sources || (!by_limits && reason.cause != Cause::missing_name)) return false;
   return all_of(sources_behind(reason), [&](const std::string& source) {
@@ -79,6 +100,21 @@ bool Diagnoser::fails_alike(const Reason& reason, const Substitution& substituti
     return by_limits || declared_alike(views_.preprocessed(source, from),
                                        views_.preprocessed(source, to), reason.subjects);
   });
+}
+
+bool Diagnoser::overflows_specific_target(const Reason& reason, const Substitution& substitution) {
+  const auto& [meant, substitute] = substitution;
+  // Only the same PTX for the same GPU is sure to need as much. A link lays memory out otherwise.
+  const Target specific{meant.arch, {CodeKind::cubin, meant.code.arch.with(Suffix::specific)}};
+  if (reason.cause != Cause::shared_memory || substitute != specific || !reason.source ||
+      request_.command.is_relocatable() || reason.overflows.empty())
+    return false;
+  const Bytes most = std::ranges::max(reason.overflows, {}, &Overflow::used).used;
+  const Run& trial = views_.compiler().run({.purpose = Job::Purpose::probe,
+                                            .recipe = {Targets{substitute}, views_.additions()},
+                                            .source = reason.source,
+                                            .ptx = kernel_with_shared(most)});
+  return trial.diagnostics.first(Finding::Kind::shared_memory) != nullptr;
 }
 
 void Diagnoser::name_arrays(Reason& reason, const Target& target) {

@@ -277,7 +277,7 @@ void Investigator::carry_out(const AskDriver& /*ask*/) {
 void Investigator::carry_out(const CheckNames& check) {
   evidence_.names_depend_on_arch_list =
       any_of(request_.command.cuda_sources(), [&](const std::string& source) {
-        return names_depend_on_arch_list(views_.preprocessed(source, check.arch));
+        return names_depend_on_arch_list(views_.without_macros(source, check.arch), check.arch);
       });
 }
 

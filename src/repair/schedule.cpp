@@ -23,17 +23,12 @@ bool is_in_threaded_build(const Evidence& evidence, std::vector<Code> Run::*file
 }  // namespace
 
 Targets worth_probing_first(const Evidence& evidence, const Targets& targets) {
-  Targets untested = without_verdict(evidence, targets);
   // While each build can take up where the last one stopped, a failed one wastes nothing. It cannot
   // if the source changes with the list of architectures.
   if (!evidence.whole_builds.empty() && evidence.whole_builds.back().run->left_steps &&
-      !evidence.names_depend_on_arch_list.value_or(false)) {
-    // But PTX that failed for one name of a GPU is quickly assembled for another, such as sm_90a.
-    std::erase_if(untested, [&](const Target& target) {
-      return !evidence.failures.contains(proof_of(ptx_target(target.arch)));
-    });
-    return untested;
-  }
+      !evidence.names_depend_on_arch_list.value_or(false))
+    return {};
+  Targets untested = without_verdict(evidence, targets);
   const std::size_t seemed_to_build = std::erase_if(untested, [&](const Target& target) {
     return is_in_threaded_build(evidence, &Run::made, target.code);
   });

@@ -19,14 +19,14 @@ bool is_unoptimized(const Command& command) {
   return command.has(Role::device_debug) || command.has(Role::fast_compile);
 }
 
+bool is_made_from(const HeldFile& held, const std::string& source, Arch arch) {
+  return held.is_temporary && held.arch == arch && stable_file_name(held.source) == source;
+}
+
 Arch nearest_virtual(const Toolkit& toolkit, Arch wanted) {
-  if (toolkit.supports_virtual(wanted)) return wanted;
-  std::optional<Arch> nearest;
-  for (const Arch arch : toolkit.plain_archs()) {
-    if (toolkit.supports_virtual(arch) && (!nearest || arch.number <= wanted.number))
-      nearest = arch;
-  }
-  return nearest.value_or(wanted);
+  if (toolkit.supports_virtual(wanted) || toolkit.archs.empty()) return wanted;
+  return toolkit.newest_virtual_up_to(wanted.number)
+      .value_or(virtual_arch_of(toolkit.archs.begin()->plain()));
 }
 
 /// nvcc includes cuda_runtime.h before this, so the toolkit's own headers never see these values.
@@ -60,6 +60,7 @@ SourceViews::SourceViews(const Command& command, Compiler& compiler)
 void SourceViews::amend(const Additions& additions) {
   additions_ = additions;
   preprocessed_.clear();
+  held_passes_.clear();
   preprocessor_failed_.clear();
   ptx_.clear();
   optimized_ptx_.clear();
@@ -115,10 +116,19 @@ bool SourceViews::preprocesses(const std::string& source, Arch arch) {
   return !preprocessor_failed_.contains({source, arch});
 }
 
+const Preprocessed& SourceViews::without_macros(const std::string& source, Arch arch) {
+  const Key key{source, arch};
+  if (const auto found = held_passes_.find(key); found != held_passes_.end()) return found->second;
+  const HeldFile* held = held_pass(source, arch);
+  if (!held || preprocessed_.contains(key)) return preprocessed(source, arch);
+  return held_passes_.emplace(key, held->text()).first->second;
+}
+
 bool SourceViews::same_user_code(const std::string& source, Arch a, Arch b) {
   // An #error is the user's code too, though it leaves no trace in the output.
-  return a == b || (preprocessed(source, a).user_code() == preprocessed(source, b).user_code() &&
-                    preprocesses(source, a) == preprocesses(source, b));
+  return a == b ||
+         (without_macros(source, a).user_code() == without_macros(source, b).user_code() &&
+          preprocessor_failed_.contains({source, a}) == preprocessor_failed_.contains({source, b}));
 }
 
 Words SourceViews::files_of(const std::string& source, Arch arch) {
@@ -151,14 +161,25 @@ bool SourceViews::spells_any(const std::string& source, Arch arch, const Words& 
              });
 }
 
+const HeldFile* SourceViews::held_pass(const std::string& source, Arch arch) const {
+  for (const Run& run : compiler_.runs()) {
+    // Under --threads, a step that failed has a row too, and may have left half a file.
+    const bool is_whole = run.succeeded() || run.shows_failed_step();
+    if (!is_whole || run.job.recipe.additions != additions_) continue;
+    for (const HeldFile& held : run.held_preprocessed) {
+      if (is_made_from(held, source, arch)) return &held;
+    }
+  }
+  return nullptr;
+}
+
 std::optional<std::string> SourceViews::held_ptx(const std::string& source, Arch arch) const {
   for (const Run& run : compiler_.runs()) {
     if (run.job.recipe.additions != additions_) continue;
     if (run.ptx && run.job.source == source && run.job.recipe.targets->front().arch == arch)
       return run.ptx;
     for (const HeldFile& held : run.held_ptx) {
-      if (!held.is_temporary || held.arch != arch || stable_file_name(held.source) != source)
-        continue;
+      if (!is_made_from(held, source, arch)) continue;
       if (std::string text = held.text(); contains(text, ".target")) return text;
     }
   }

@@ -1,4 +1,5 @@
 """A repair reuses the steps that a failed build finished, and makes the same code as the command that it prints."""
+import json
 import os
 import re
 from collections import Counter
@@ -56,6 +57,20 @@ class Reuse(Sandbox):
                 self.use(each)
                 ran, _ = self.repair(failing_on(89), *sass(80, 89, 90))
                 self.assertEqual((ran["cudafe++"], ran["cicc"], ran["ptxas"]), (1, 3, 3))
+
+    def test_no_target_is_preprocessed_twice_however_many_fail(self):
+        self.write("k.cu", failing_on(89, 90))
+        self.wrap(*sass(80, 89, 90), "-fatbin", "k.cu", env={"NVCC_WRAP_INTERNAL_SUMMARY": "summary"})
+        attempts = json.loads((self.dir / "summary").read_text())["attempts"]
+        self.assertEqual([each["purpose"] for each in attempts], ["build", "build", "probe", "build"])
+
+    def test_an_a_target_is_taken_up_to_the_last_byte_that_it_holds(self):
+        for release, size, fits in (("13.0", 232448, True), ("13.0", 232449, False), ("12.9", 49153, False)):
+            with self.subTest(release=release, size=size):
+                self.use(release)
+                body = f"__shared__ char t[{size}]; t[*v] = 1; __syncthreads(); *v = t[v[1]];"
+                ran, said = self.repair(failing_on(90, body=body), *sass(80, 90))
+                self.assertEqual(("code=sm_90a" in said, ran["cicc"], ran["ptxas"]), (fits, 2, 4 if fits else 3))
 
     def test_several_failures_with_line_information_and_separate_compilation(self):
         ran, _ = self.repair(failing_on(87, 89, body="#error too new"), *sass(80, 87, 89, 90), "-lineinfo", "-rdc=true")

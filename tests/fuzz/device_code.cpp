@@ -19,7 +19,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Preprocessed pass{std::string(input)};
   outline_of(pass);
   declarations_of(tokenize(input), "k");
-  names_depend_on_arch_list(pass);
+  names_depend_on_arch_list(pass, Arch{75});
   losses_by_source({pass}, pass, {{"k", {"k"}}});
   parse_dry_run(input);
   parse_timings(input);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/nvcc/steps.h"
 #include "testing.h"
 
@@ -17,14 +18,18 @@ class TwoBuilds {
   void leave(const std::string& name, std::string_view content) {
     replace_file(path(name), content);
     held_.push_back({path(name), Descriptor(open(path(name).c_str(), O_RDONLY | O_CLOEXEC))});
+    std::filesystem::remove(path(name));
   }
   void store(std::string_view dry_run) {
     filters_ = store_steps(dry_run, held_, scratch_.new_folder());
   }
   bool is_reused(const StepCall& call) const {
-    return kReuseSteps
-        .run(filters_.at(0).arguments, call, [](const StepCall&) { return ExitStatus{1}; })
-        .succeeded();
+    const FilterDefinition& definition = call.tool == "gcc" ? kReusePreprocessing : kReuseSteps;
+    const NextFilter real_tool = [](const StepCall&) { return ExitStatus{1}; };
+    return any_of(filters_, [&](const StepFilter& filter) {
+      return filter.name == definition.name &&
+             definition.run(filter.arguments, call, real_tool).succeeded();
+    });
   }
 
  private:

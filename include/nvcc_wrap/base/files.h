@@ -26,6 +26,9 @@ std::optional<std::string> read_file(const std::string& path,
                                      Bytes most = std::numeric_limits<Bytes>::max());
 /// Readers see the old content or the new, never a part. Throws Error.
 void replace_file(const std::string& path, std::string_view content, unsigned mode = 0600);
+/// Gives the file `from` the new name `to` as well. One that has been deleted can only be copied,
+/// by its name under /proc. Throws Error.
+void link_or_copy(const std::string& from, const std::string& to);
 /// Adds `line`, which has its line end, to a file that many processes write at once. It stays whole
 /// and starts a line of its own, even after a writer that was killed. Returns 0 or the errno.
 int append_line(const std::string& path, std::string line);

@@ -20,6 +20,7 @@ struct Toolkit {
   }
   /// Oldest first.
   std::vector<Arch> plain_archs() const;
+  std::optional<Arch> newest_virtual_up_to(int number) const;
 };
 
 /// From the text of `nvcc --version` or `ptxas --version`.

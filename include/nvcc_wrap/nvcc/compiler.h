@@ -58,7 +58,7 @@ struct Run {
   std::optional<Timings> timings;
   std::size_t threads = 1;
   std::vector<HeldFile> held_ptx;
-  std::vector<HeldFile> held_preprocessed;  ///< One device pass of each source.
+  std::vector<HeldFile> held_preprocessed;  ///< At least one device pass of each source.
   /// Whose file was there when its step ended, and whose was not. The second is only a hint, as
   /// nvcc may have cleaned up before we looked.
   std::vector<Code> made;

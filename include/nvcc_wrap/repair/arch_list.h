@@ -9,7 +9,8 @@ namespace nvcc_wrap {
 // Thrust and CUB put __CUDA_ARCH_LIST__ into their namespace's name, so two files that pass such
 // types to each other link only if they were built for the same list.
 
-bool names_depend_on_arch_list(const Preprocessed& pass);
+/// `listed` is any architecture of the list that `pass` was made with.
+bool names_depend_on_arch_list(const Preprocessed& pass, Arch listed);
 
 /// The value of __CUDA_ARCH_LIST__ for `targets`: "750,800".
 std::string arch_list_of(const Targets& targets);

@@ -25,6 +25,9 @@ class Diagnoser {
                             Arch arch);
   /// The architectures whose headers and preprocessed source to hold against those of `arch`.
   std::vector<Arch> references_for(Arch arch) const;
+  /// What an `a` target may use differs from toolkit to toolkit. An empty kernel of the same size
+  /// gets ptxas's answer in milliseconds, where the real one would be assembled to the end.
+  bool overflows_specific_target(const Reason& reason, const Substitution& substitution);
   /// A failure at the link is the work of all the sources.
   Words sources_behind(const Reason& reason) const;
 

@@ -19,6 +19,7 @@ class SourceViews : boost::noncopyable {
   SourceViews(const Command& command, Compiler& compiler);
 
   Compiler& compiler() const { return compiler_; }
+  const Additions& additions() const { return additions_; }
   /// From now on, every view is made with `additions`.
   void amend(const Additions& additions);
 
@@ -28,6 +29,8 @@ class SourceViews : boost::noncopyable {
   /// As far as the preprocessor got, which after an #error is still to the end. With no `arch`, for
   /// nvcc's default.
   const Preprocessed& preprocessed(const std::string& source, std::optional<Arch> arch);
+  /// The same, but it may lack the `#define` lines. It is free if a build has got that far.
+  const Preprocessed& without_macros(const std::string& source, Arch arch);
   bool preprocesses(const std::string& source, Arch arch);
   bool same_user_code(const std::string& source, Arch a, Arch b);
   /// Whether any of `parts` stands in the command, or in a file of the user's that `source`
@@ -48,6 +51,7 @@ class SourceViews : boost::noncopyable {
   using Key = std::pair<std::string, std::optional<Arch>>;
 
   Job job_for(Job::Purpose purpose, const std::string& source, std::optional<Arch> arch) const;
+  const HeldFile* held_pass(const std::string& source, Arch arch) const;
   Words files_of(const std::string& source, Arch arch);
   const Run& run_to_the_end(const Job& job);
   std::optional<PtxModule> compile_to_ptx(const Job& job);
@@ -58,6 +62,7 @@ class SourceViews : boost::noncopyable {
   const SourceReader read_users_file_;
   std::map<std::string, UserSources> texts_;
   std::map<Key, Preprocessed> preprocessed_;
+  std::map<Key, Preprocessed> held_passes_;
   std::set<Key> preprocessor_failed_;
   std::map<Key, std::optional<PtxModule>> ptx_;
   std::map<Key, std::optional<PtxModule>> optimized_ptx_;
