@@ -36,15 +36,23 @@ def make(out: str, nvcc: str, *variables: str) -> Command:
     return [program("make"), f"-j{os.cpu_count()}", f"OUT={out}", f"NVCC={nvcc}", f"ARCHS={' '.join(sass(SIX))}", *variables]
 
 
+def cpu_times(builds: dict[str, Command]) -> dict[str, float]:
+    """The builds run at the same time, so that all feel a drift in the machine's speed alike."""
+    with ThreadPoolExecutor(len(builds)) as pool:
+        return dict(zip(builds, pool.map(lambda command: measure(command, dict(os.environ)).cpu, builds.values())))
+
+
 def run(wrapper: str, _rounds: int) -> None:
     os.environ["NVCC_WRAP_GPUS"] = "none"
     corrections = write_project(wrapper)
     nvcc = program("nvcc")
     builds = {"plain": make("plain", nvcc), "wrapped": make("wrapped", wrapper),
               "by hand": make("by_hand", nvcc, "FLAGS=-DFAULTS", *corrections), "repaired": make("repaired", wrapper, "FLAGS=-DFAULTS")}
-    # They run at the same time, so that all feel a drift in the machine's speed alike.
-    with ThreadPoolExecutor(len(builds)) as pool:
-        cpu = dict(zip(builds, pool.map(lambda command: measure(command, dict(os.environ)).cpu, builds.values())))
+    narrow_builds = {"one target": make("one_target", nvcc, f"ARCHS={sass([86])[0]}"),
+                     "only": [wrapper, "run", "--wrap-only", "--wrap-gpus=8.6", "--", *make("only", "nvcc")]}
+    cpu = cpu_times(builds) | cpu_times(narrow_builds)
     show(f"{FILES} files, none fails, against plain nvcc: CPU time", cpu["wrapped"] / cpu["plain"], "x", 1.03)
     show(f"{FILES} files, 10 fail, against those corrected by hand: CPU time", cpu["repaired"] / cpu["by hand"], "x", 1.1)
     show(f"{FILES} files, 10 fail, against plain nvcc when none does: CPU time", cpu["repaired"] / cpu["plain"], "x", 1.1)
+    show(f"{FILES} files, only, against one target by hand: CPU time", cpu["only"] / cpu["one target"], "x", 1.03)
+    show(f"{FILES} files, only, against plain nvcc for all six: CPU time", cpu["only"] / cpu["plain"], "x", 1)

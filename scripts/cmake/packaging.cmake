@@ -10,7 +10,7 @@ install(FILES ${PROJECT_BINARY_DIR}/manual/nvcc-wrap.1 DESTINATION ${CMAKE_INSTA
 install(FILES ${PROJECT_BINARY_DIR}/manual/completion.bash RENAME nvcc-wrap
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN "*.md")
+install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN "*.md" PATTERN "*.png")
 
 set(CPACK_GENERATOR TGZ)
 find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)

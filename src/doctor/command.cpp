@@ -25,17 +25,20 @@ int doctor_command(const Words& arguments) {
   Checkup checkup{.machine = query_machine(), .settings = load_settings(flags.settings)};
   allowed_remedies(checkup.settings);  // It refuses a misspelt name.
   std::string nvcc;
+  std::string behind_script;
   try {
     nvcc = find_nvcc(checkup.settings).path;
     checkup.toolkit = query_toolkit(nvcc);
     if (is_toolkit_nvcc(nvcc)) checkup.toolkit->nvcc = real_path(nvcc);
     checkup.ptxas = query_assembler(nvcc);
+    behind_script = toolkit_root(nvcc) + "/bin/nvcc";
   } catch (const Error& error) {
     checkup.why_no_toolkit = error.what();
   }
   checkup.other_toolkits = installed_toolkits(nvcc);
-  std::erase_if(checkup.other_toolkits,
-                [&](const Toolkit& toolkit) { return is_same_file(toolkit.nvcc, nvcc); });
+  std::erase_if(checkup.other_toolkits, [&](const Toolkit& toolkit) {
+    return is_same_file(toolkit.nvcc, nvcc) || is_same_file(toolkit.nvcc, behind_script);
+  });
   print(format == "json" ? checkup_json(checkup) : checkup_text(checkup));
   return 0;
 }

@@ -78,14 +78,7 @@ std::string what_is_lacking(const Fit& fit, const BuiltCode& built) {
   return fmt::format("kernels in {} were built only for {}", join(names, ", "), describe(present));
 }
 
-}  // namespace
-
-std::string launch_warning(std::span<const Record> calls, const Settings& settings) {
-  if (settings.quiet || settings.gpus.kind == GpuChoice::Kind::none ||
-      settings.gpus.kind == GpuChoice::Kind::listed)
-    return "";
-  const BuiltCode built = code_built_by(calls);
-  if (built.modules.empty()) return "";
+std::string warning_on_local_gpus(const BuiltCode& built) {
   const Fitting fitting("", built.modules);
   Words lines;
   for (const Destination& gpu : destinations_in(query_machine())) {
@@ -109,6 +102,31 @@ std::string launch_warning(std::span<const Record> calls, const Settings& settin
   }
   if (lines.empty()) return "";
   return join(lines, "\n") + "\n  if it is meant for other machines: NVCC_WRAP_GPUS=none\n";
+}
+
+/// Each compile gave them code, so what lacks it was left by an earlier build, or came ready-made.
+std::string warning_on_listed_gpus(const BuiltCode& built, const Reach& gpus) {
+  const Fitting fitting("", built.modules);
+  std::string text;
+  for (const Capability gpu : gpus) {
+    const Fit fit = fitting.on({gpu});
+    if (fit.way != Way::no_code) continue;
+    text += fmt::format(
+        "nvcc-wrap: warning: this build will not run on {}, which the gpus setting lists: {}.\n",
+        to_string(gpu), what_is_lacking(fit, built));
+  }
+  return text.empty() ? "" : text + "  to mend it: build again from clean, through nvcc-wrap\n";
+}
+
+}  // namespace
+
+std::string launch_warning(std::span<const Record> calls, const Settings& settings) {
+  if (settings.quiet || settings.gpus.kind == GpuChoice::Kind::none) return "";
+  const BuiltCode built = code_built_by(calls);
+  if (built.modules.empty()) return "";
+  return settings.gpus.kind == GpuChoice::Kind::listed
+             ? warning_on_listed_gpus(built, settings.gpus.listed)
+             : warning_on_local_gpus(built);
 }
 
 }  // namespace nvcc_wrap

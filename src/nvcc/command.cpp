@@ -76,6 +76,20 @@ Words Command::cuda_sources() const {
   });
 }
 
+bool Command::has_host_sources() const {
+  const std::string language = value(Role::language);
+  return any_of(inputs(), [&](const std::string& path) {
+    if (!language.empty()) return language != "cu" && !is_binary_input(path);
+    return path.ends_with(".c") || path.ends_with(".cc") || path.ends_with(".cpp") ||
+           path.ends_with(".cxx");
+  });
+}
+
+bool Command::has_ptx_inputs() const {
+  return !has(Role::language) &&
+         any_of(inputs(), [](const std::string& path) { return path.ends_with(".ptx"); });
+}
+
 bool Command::reads_stdin() const {
   return any_of(inputs(), is_stdin);
 }

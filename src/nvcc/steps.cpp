@@ -137,6 +137,9 @@ Timings parse_timings(std::string_view csv) {
     if ((!device && !host) || !step_ran(row)) continue;
     ++timings.steps_done;
     timings.reached_device_code |= device;
+    const double seconds = static_cast<double>(milliseconds_in(row)) / 1000;
+    if (const auto arch = parse_arch(word_after(row, ".ltoir , compute_")))
+      timings.times.push_back({{*arch, {CodeKind::lto, *arch}}, seconds});
     const auto output = parse_output_row(row);
     if (!output) continue;
     Target target = ptx_target(output->code.arch);
@@ -146,7 +149,7 @@ Timings parse_timings(std::string_view csv) {
     } else {
       arch_of_ptx[output->path] = output->code.arch;
     }
-    timings.times.push_back({target, static_cast<double>(milliseconds_in(row)) / 1000});
+    timings.times.push_back({target, seconds});
   }
   return timings;
 }

@@ -52,7 +52,7 @@ Targets legacy_warp_candidates(const Request& request, const Target& target) {
 }
 
 /// What to add for `gpu`, whose plain architecture is `arch`.
-Target native_target(const Request& request, Capability gpu, Arch arch) {
+Targets native_targets(const Request& request, Capability gpu, Arch arch) {
   const Targets asked = targets_of(request.asked);
   // PTX with a suffix was written for the features that the suffix brings.
   const auto meant = serving(asked, gpu);
@@ -61,9 +61,9 @@ Target native_target(const Request& request, Capability gpu, Arch arch) {
   const auto asks_for = [&](CodeKind kind) {
     return any_of(asked, [&](const Target& target) { return target.code.kind == kind; });
   };
-  const bool stays_lto =
-      request.is_narrowed() && asks_for(CodeKind::lto) && !asks_for(CodeKind::cubin);
-  return stays_lto ? Target{arch, {CodeKind::lto, arch}} : cubin_target(arch);
+  if (!request.is_narrowed() || !asks_for(CodeKind::lto)) return {cubin_target(arch)};
+  const Target lto{arch, {CodeKind::lto, arch}};
+  return asks_for(CodeKind::cubin) ? Targets{cubin_target(arch), lto} : Targets{lto};
 }
 
 }  // namespace
@@ -132,9 +132,10 @@ Targets missing_native_targets(const Request& request, const Targets& targets) {
     const auto alias = other_name({gpu.number});
     auto arch = native_arch_for(request.toolkit, gpu);
     if (!arch && alias) arch = native_arch_for(request.toolkit, alias->capability());
-    if (arch && !has_native_code(targets, gpu))
-      add_once(missing, native_target(request, gpu, *arch));
+    if (!arch || has_native_code(targets, gpu)) continue;
+    for (const Target& target : native_targets(request, gpu, *arch)) add_once(missing, target);
   }
+  if (request.single_target && !missing.empty()) missing.resize(1);
   return missing;
 }
 

@@ -137,9 +137,10 @@ Plan with_coverage(Plan plan, const Coverage& coverage, const Reach& gpus) {
     const bool runs_under_alias = alias && plan.runs_on.contains(alias->capability());
     if (asked_image_for(coverage.request, gpu) && !runs_under_alias) plan.lost.insert(gpu);
   }
-  for (const Capability gpu : coverage.request.native_gpus()) {
+  // A host source follows the list of the other files, and has no code of its own to miss.
+  if (!coverage.request.makes_device_code() && !coverage.request.links()) return plan;
+  for (const Capability gpu : coverage.request.native_gpus())
     require_native_code(plan, coverage, gpu);
-  }
   return plan;
 }
 

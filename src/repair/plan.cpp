@@ -34,12 +34,17 @@ class Round {
         gpus_(gpus_of_interest(request)) {}
 
   Draft meet_toolkit() && {
+    const Targets listed = targets_of(request_.asked);
+    const Targets wanted = request_.is_narrowed() ? narrowed_targets(request_) : listed;
     for (const AskedTarget& asked : request_.asked) {
-      if (is_wanted(request_, asked.target)) {
+      if (has(wanted, asked.target)) {
         keep_or_respell(asked);
       } else {
         plan_.changes.push_back({asked.target, std::nullopt, {Cause::unlisted_gpu}});
       }
+    }
+    for (const Target& target : wanted) {
+      if (!has(listed, target) && has_room()) add(target, {Cause::named_gpu});
     }
     const Reach native = request_.native_gpus();
     if (request_.single_target && !request_.arch_chosen && !native.empty() &&
@@ -262,30 +267,34 @@ class Round {
       return target.is_cubin() && all_link_for(request_.link_inputs, target.code.arch);
     };
     if (request_.link_inputs.empty() || plan_.refusal || any_of(kept(), links_all)) return;
-    std::set<Arch> common;
+    std::set<Target> common;
     for (const DeviceObject& input : request_.link_inputs) {
       for (const Code& image : input.images) {
-        const Target target = cubin_target(image.arch);
+        Target target = cubin_target(image.arch);
+        if (const auto why = failure_of(target); why && why->cause == Cause::input_needs_suffix)
+          target.code.arch = why->needs.value();
         if (request_.toolkit.supports(target) && links_all(target) && !failure_of(target))
-          common.insert(image.arch);
+          common.insert(target);
       }
     }
     if (common.empty()) return;
     Reason reason{Cause::input_lacks_target};
+    const bool keeps_partial_links =
+        request_.arch_chosen && !request_.single_target && !request_.is_narrowed();
     for (const AskedTarget& asked : std::exchange(kept_, {})) {
       const auto lacks = [&](const DeviceObject& input) {
         return !links_for(input, asked.target.code.arch);
       };
       if (const DeviceObject* input = find_first(request_.link_inputs, lacks))
         reason.source = input->name;
-      if (request_.arch_chosen && !request_.single_target && !all_of(request_.link_inputs, lacks)) {
+      if (keeps_partial_links && !all_of(request_.link_inputs, lacks)) {
         keep(asked);
       } else {
         plan_.changes.push_back({asked.target, std::nullopt, reason});
       }
     }
-    for (const Arch arch : common) {
-      if (has_room()) add(cubin_target(arch), reason);
+    for (const Target& target : common) {
+      if (has_room()) add(target, reason);
     }
   }
 

@@ -60,8 +60,12 @@ int run_command(const Words& arguments) {
   allowed_remedies(settings);  // A misspelt name is refused now, and not by every compile.
   catch_signals();             // Finding the toolkit may take a run of nvcc.
   std::map<std::string, std::string> variables = build_environment(settings, command);
-  if (settings.only && settings.gpus.listed.empty())
-    variables[kLocalGpusVariable] = as_setting(named_gpus(settings));
+  if (settings.only) {
+    const std::string gpus = as_setting(named_gpus(settings));
+    if (settings.gpus.listed.empty()) variables[kLocalGpusVariable] = gpus;
+    // A ccache in front of us would hand these objects to a later build for other GPUs.
+    variables["CCACHE_NAMESPACE"] = environment_value("CCACHE_NAMESPACE") + "only-" + gpus;
+  }
 
   ScratchFolder scratch;
   const std::string records = make_records_file(scratch);

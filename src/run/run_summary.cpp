@@ -24,14 +24,15 @@ struct AlikeCalls {
 
 /// An ordinary compile error is not ours to sum up, and a probe that fails has its true answer.
 bool is_worth_telling(const Record& record) {
-  if (record.outcome == Outcome::repaired) return true;
+  if (record.outcome == Outcome::repaired) return !record.only_follows_other_files();
   return record.trial != Trial::configure_check && (record.refusal || !record.changes.empty());
 }
 
 std::string result_of(const Record& record) {
   if (record.refusal) return refusal_headline(record, *record.refusal);
   std::string changes = summarize_changes(record);
-  if (record.outcome == Outcome::repaired) return changes;
+  if (record.outcome == Outcome::repaired)
+    return changes.empty() ? "built " + describe(record.built) : changes;
   return record.check_only ? "mode=check, nothing changed. The repair: " + changes
                            : changes + "; failed all the same";
 }

@@ -142,7 +142,7 @@ constexpr auto kSettings = std::to_array<SettingInfo>({
      [](Settings& s, Value v) { s.launcher = v; }},
     {"jobs", "N", "make's spare job slots, else 1",
      "The most compilers to run at once while repairing. Where make shares its job slots, only "
-     "spare ones are taken. Up to 4.3, it shares them only with recipes that start with +.",
+     "spare ones are taken. GNU make up to 4.3 shares them only with recipes that start with +.",
      anyone, [](Settings& s, Value v) { s.jobs = parse_jobs(v); }},
 });
 

@@ -1,3 +1,4 @@
+#include "nvcc_wrap/cuda/facts.h"
 #include "nvcc_wrap/cuda/reach.h"
 #include "nvcc_wrap/nvcc/gpus.h"
 #include "testing.h"
@@ -67,6 +68,16 @@ TEST_CASE("a cold driver is given time to wake every GPU") {
   CHECK(patience_for(1) == seconds(9));
   CHECK(patience_for(16) == seconds(54));
   CHECK(patience_for(0) == patience_for(8));
+}
+
+TEST_CASE("the static shared memory of an `a` target depends on the toolkit") {
+  const Arch hopper{90, Suffix::specific};
+  CHECK(static_shared_limit(hopper, {12, 2}) == 49152);
+  CHECK(static_shared_limit(hopper, {12, 4}) == 167936);
+  CHECK(static_shared_limit(hopper, {12, 6}) == 167936);
+  CHECK(static_shared_limit(hopper, {12, 8}) == 49152);
+  CHECK(static_shared_limit(hopper, {13, 0}) == 232448);
+  CHECK(static_shared_limit(hopper.plain(), {13, 0}) == 49152);
 }
 
 }  // namespace nvcc_wrap

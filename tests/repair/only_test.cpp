@@ -32,6 +32,20 @@ TEST_CASE("only adds native code where the list has none") {
   CHECK(only_for({{86}}, "sm_75", {"-cubin"}) == "sm_86");
   FakeCall call;
   CHECK(narrowed(call, {{90}}).plan("lto_75 lto_80").targets == targets("lto_90"));
+  CHECK(narrowed(call, {{90}}).plan("sm_80 lto_80").targets == targets("sm_90 lto_90"));
+}
+
+TEST_CASE("only leaves files that shared a list of architectures with the same list") {
+  for (const char* asked : {"sm_80 sm_86", "sm_80 compute_86", "compute_80 compute_86"})
+    CHECK(only_for({{89}}, asked) == "sm_86");
+  CHECK(only_for({{86}}, "sm_75 compute_80") == "sm_80");
+}
+
+TEST_CASE("a command for one target is refused for two GPUs before nvcc sees it") {
+  FakeCall call;
+  call.flags = {"-cubin"};
+  CHECK(narrowed(call, {{86}, {90}}).result("sm_75") == "refused");
+  CHECK(call.nvcc.runs().empty());
 }
 
 TEST_CASE(

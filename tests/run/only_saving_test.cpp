@@ -22,4 +22,11 @@ TEST_CASE("the saving of the only setting comes from the times of nvcc's steps")
       might_save_with_only({{.device_times = {{target("compute_80"), 1}, {target("sm_80"), 1}}}}));
 }
 
+TEST_CASE("the time for link-time optimisation's code counts") {
+  const Timings timings = parse_timings(
+      "k.cu , cicc , a.ii , /t/k.compute_80.ltoir , compute_80 , nvcc , 1000.0 , ms\n"
+      "k.cu , cicc , b.ii , /t/k.compute_90.ltoir , compute_90 , nvcc , 4000.0 , ms\n");
+  CHECK(contains(only_saving({{.device_times = timings.times}}, {{86}}), "code, 4.0 s went"));
+}
+
 }  // namespace nvcc_wrap

@@ -5,8 +5,8 @@
 
 namespace nvcc_wrap {
 
-/// Lines for stderr if this machine's GPUs cannot run what `calls` built; otherwise none. It reads
-/// their outputs, and asks the driver only if those hold device code.
+/// Lines for stderr if the listed GPUs, or else this machine's, cannot run what `calls` built;
+/// otherwise none. It reads their outputs, and asks the driver only if those hold device code.
 std::string launch_warning(std::span<const Record> calls, const Settings& settings);
 
 }  // namespace nvcc_wrap

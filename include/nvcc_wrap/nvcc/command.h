@@ -82,6 +82,9 @@ struct Command {
   bool is_relocatable() const;
   Words inputs() const;
   Words cuda_sources() const;
+  /// C and C++ sources, which nvcc hands to the host compiler.
+  bool has_host_sources() const;
+  bool has_ptx_inputs() const;
   bool reads_stdin() const;
   /// Whether what it is to make, and not only messages, goes there.
   bool writes_to_stdout() const;

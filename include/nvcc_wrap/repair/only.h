@@ -4,8 +4,9 @@
 
 namespace nvcc_wrap {
 
-/// Whether the only setting leaves `target` in: it is the native code that a listed GPU would have
-/// run from the whole list, so that GPU still gets exactly what the author meant.
-bool is_wanted(const Request& request, const Target& target);
+/// What the only setting makes of the asked list: the native code that each listed GPU would have
+/// run from it, so that the GPU still gets exactly what the author meant. A GPU that the list has
+/// no such code for is left out.
+Targets narrowed_targets(const Request& request);
 
 }  // namespace nvcc_wrap

@@ -48,7 +48,8 @@ struct Request {
 
   /// Not so for -E and -M, nor for a link of objects that are complete in themselves.
   bool makes_device_code() const {
-    return phase != Phase::preprocess && (has_sources || !link_inputs.empty());
+    return phase != Phase::preprocess &&
+           (has_sources || !link_inputs.empty() || command.has_ptx_inputs());
   }
   /// Those that `run` was given, or else took from the user's command.
   Targets targets_in(const Run& run) const {
@@ -61,7 +62,9 @@ struct Request {
     // Even a link of complete objects adds an empty image for each target that it is given.
     const bool has_images =
         makes_device_code() || (policy.only_named_gpus && links() && arch_chosen);
-    return has_images && phase != Phase::ptx ? policy.named_gpus : Reach();
+    // A host source sees the targets in __CUDA_ARCH_LIST__, which Thrust puts into its names.
+    const bool sees_targets = makes_host_code(phase) && command.has_host_sources();
+    return (has_images || sees_targets) && phase != Phase::ptx ? policy.named_gpus : Reach();
   }
   /// The only setting applies to this call.
   bool is_narrowed() const { return policy.only_named_gpus && !native_gpus().empty(); }
