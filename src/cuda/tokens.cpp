@@ -18,8 +18,11 @@ std::size_t splice_length(std::string_view text) {
 
 /// The length of the comment, splice or blank that `text` starts with, or zero.
 std::size_t gap_length(std::string_view text) {
+  // This runs for every blank and token of the toolkit's headers, so one character decides most.
+  if (text.front() == '\\') return splice_length(text);
+  if (text.front() != '/') return is_space(text.front()) ? 1 : 0;
   if (text.starts_with("/*")) return length_through(text, "*/", 2);
-  if (!text.starts_with("//")) return is_space(text.front()) ? 1 : splice_length(text);
+  if (!text.starts_with("//")) return 0;
   std::size_t at = 2;
   while (at < text.size() && text[at] != '\n')
     at += std::max<std::size_t>(1, splice_length(text.substr(at)));
@@ -35,7 +38,8 @@ std::size_t token_length(std::string_view text) {
     // A stray quote, as in `#error can't`, reaches only to the end of its line.
     return at < text.size() && text[at] == first ? at + 1 : std::min(at, text.size());
   }
-  if (!is_identifier_char(first)) return text.starts_with("::") || text.starts_with("->") ? 2 : 1;
+  if (first == ':' || first == '-') return text.starts_with("::") || text.starts_with("->") ? 2 : 1;
+  if (!is_identifier_char(first)) return 1;
   while (at < text.size() && (is_identifier_char(text[at]) ||
                               (is_digit(first) && (text[at] == '.' || text[at] == '\''))))
     ++at;
