@@ -74,13 +74,27 @@ bool are_free_of_arch_list(const std::vector<StepCall>& steps, const std::string
   };
   std::set<std::string> files;
   for (const StepCall& step : steps) {
-    if (any_of(step.arguments, may_bring_it_in)) return false;
-    add_files_read(MappedFile(stored_path(store, step.value_of("-o").value_or(""))).bytes(), files);
+    const MappedFile output(stored_path(store, step.value_of("-o").value_or("")));
+    // The list's value gives away a name that was pasted together from smaller pieces.
+    const auto shows_in_output = [&](std::string_view word) {
+      return consume(word, kDefinesArchList) && contains(output.bytes(), word);
+    };
+    if (any_of(step.arguments, may_bring_it_in) || any_of(step.arguments, shows_in_output))
+      return false;
+    add_files_read(output.bytes(), files);
   }
   return !files.empty() && all_of(files, [](const std::string& path) {
     const auto text = read_file(path);
     return text && !mentions_arch_list(*text);
   });
+}
+
+/// A signature is the same for "a b.cu" and "ab.cu". Other steps have inputs to compare as well,
+/// but the preprocessor's have only that.
+bool can_be_told_apart(const std::vector<StepCall>& steps) {
+  std::set<std::string> seen;
+  return all_of(steps,
+                [&](const StepCall& step) { return seen.insert(signature_of(step)).second; });
 }
 
 /// Generated sources include each other by name. Nothing if a name is left that we cannot renew.
@@ -168,7 +182,7 @@ std::vector<StepFilter> store_steps(std::string_view dry_run, const std::vector<
   replace_file(folder + "/steps", steps);
 
   std::vector<StepFilter> filters{{std::string(kReuseSteps.name), {folder}}};
-  if (are_free_of_arch_list(preprocessing, folder))
+  if (can_be_told_apart(preprocessing) && are_free_of_arch_list(preprocessing, folder))
     filters.push_back({std::string(kReusePreprocessing.name), {folder}});
   return filters;
 }

@@ -94,6 +94,22 @@ TEST_CASE("preprocessing is reused only if nothing that it read knows the list o
   }
 }
 
+TEST_CASE("preprocessing is not reused for another source, or if it shows the list") {
+  const auto is_reused = [](const std::string& other_source, const std::string& code) {
+    TwoBuilds builds;
+    replace_file(builds.path("k.cu"), "");
+    builds.leave("tmpxft_a-5_k.ii", "# 0 \"" + builds.path("k.cu") + "\"\n" + code);
+    builds.store(R"(#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E "ab.cu" -o "/t/tmpxft_d-5_k.ii"
+#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E ")" +
+                 other_source + R"(" -o "/t/tmpxft_d-6_k.ii")");
+    return builds.is_reused(
+        {"gcc", {"-D__CUDA_ARCH_LIST__=800", "-E", "ab.cu", "-o", builds.path("tmpxft_b-5_k.ii")}});
+  };
+  CHECK(is_reused("c.cu", "int a = 800;"));
+  CHECK_FALSE(is_reused("a b.cu", "int a = 800;"));
+  CHECK_FALSE(is_reused("c.cu", "int a[] = {800,860};"));
+}
+
 TEST_CASE("a row of --time leads to the temporary files of its step") {
   CHECK(temporaries_of_row("k.cu , gcc (preprocessing 4) , k.cu  , /t/tmpxft_a-5_k.cpp4.ii ,  , "
                            "nvcc , 8.3 , ms") == Words{"/t/tmpxft_a-5_k.cpp4.ii"});
