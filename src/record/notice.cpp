@@ -285,7 +285,7 @@ std::string notice_for(const Record& record, Summary summary) {
     const char* mended = record.remedies.empty() ? "the targets were" : "the command was";
     text = notice_paragraph(
         record, fmt::format("{} repaired, but the failure above remains", mended), lines);
-  } else if (record.changes_the_command() && !record.only_follows_other_files()) {
+  } else if (record.changes_the_command() && !record.retargets_host_code()) {
     text = repair_notice(record, summary);
   }
   for (const std::string& note : record.notes) text += notice_paragraph(record, note, {});

@@ -50,7 +50,9 @@ void require_native_code(Plan& plan, const Coverage& coverage, Capability gpu) {
   if (has_native_code(plan.targets, gpu) && plan.runs_on.contains(gpu)) return;
   const Request& request = coverage.request;
   const Casualty* casualty = coverage.failed_for(gpu);
-  const Target target = casualty ? casualty->asked.target : cubin_target({gpu.number});
+  const Target usual = has_native_code(plan.targets, gpu) ? serving(plan.targets, gpu).value()
+                                                          : cubin_target({gpu.number});
+  const Target target = casualty ? casualty->asked.target : usual;
   const DeviceObject* input = find_first(request.link_inputs, [&](const DeviceObject& one) {
     return !links_for(one, target.code.arch);
   });
@@ -138,7 +140,8 @@ Plan with_coverage(Plan plan, const Coverage& coverage, const Reach& gpus) {
     if (asked_image_for(coverage.request, gpu) && !runs_under_alias) plan.lost.insert(gpu);
   }
   // A host source follows the list of the other files, and has no code of its own to miss.
-  if (!coverage.request.makes_device_code() && !coverage.request.links()) return plan;
+  if (!coverage.request.makes_device_code() && coverage.request.command.has_host_sources())
+    return plan;
   for (const Capability gpu : coverage.request.native_gpus())
     require_native_code(plan, coverage, gpu);
   return plan;

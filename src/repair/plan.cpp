@@ -34,17 +34,12 @@ class Round {
         gpus_(gpus_of_interest(request)) {}
 
   Draft meet_toolkit() && {
-    const Targets listed = targets_of(request_.asked);
-    const Targets wanted = request_.is_narrowed() ? narrowed_targets(request_) : listed;
     for (const AskedTarget& asked : request_.asked) {
-      if (has(wanted, asked.target)) {
+      if (is_wanted(request_, asked.target)) {
         keep_or_respell(asked);
       } else {
         plan_.changes.push_back({asked.target, std::nullopt, {Cause::unlisted_gpu}});
       }
-    }
-    for (const Target& target : wanted) {
-      if (!has(listed, target) && has_room()) add(target, {Cause::named_gpu});
     }
     const Reach native = request_.native_gpus();
     if (request_.single_target && !request_.arch_chosen && !native.empty() &&
@@ -52,6 +47,9 @@ class Round {
       // The command has room for one target. nvcc's default, which nobody chose, gives way.
       for (const AskedTarget& asked : std::exchange(kept_, {}))
         plan_.changes.push_back({asked.target, std::nullopt, {Cause::named_gpu}});
+    }
+    for (const Target& target : cubins_for_wanted_ptx(request_)) {
+      if (has_room()) add(target, {Cause::named_gpu});
     }
     for (const Target& target : missing_native_targets(request_, kept()))
       add(target, {Cause::named_gpu});
@@ -70,7 +68,13 @@ class Round {
       keep_or_mend({target});
     }
     make_up_losses();
-    follow_link_inputs();
+    if (!request_.link_inputs.empty() && !plan_.refusal) {
+      if (request_.is_narrowed()) {
+        for (const Capability gpu : request_.native_gpus()) follow_link_inputs_for(gpu);
+      } else {
+        follow_link_inputs();
+      }
+    }
     plan_.targets = kept();
     return with_coverage(plan_, coverage_, gpus_);
   }
@@ -261,33 +265,38 @@ class Round {
         Refusal{Refusal::Kind::nothing_builds, first.asked.target, first.reason}));
   }
 
-  /// If every target would lose some input's kernels, links for what the inputs have in common.
-  void follow_link_inputs() {
-    const auto links_all = [&](const Target& target) {
-      return target.is_cubin() && all_link_for(request_.link_inputs, target.code.arch);
-    };
-    if (request_.link_inputs.empty() || plan_.refusal || any_of(kept(), links_all)) return;
+  bool links_every_input(const Target& target) const {
+    return target.is_cubin() && all_link_for(request_.link_inputs, target.code.arch);
+  }
+
+  /// Those of the inputs' own targets that lose no input's kernels.
+  Targets common_link_targets() const {
     std::set<Target> common;
     for (const DeviceObject& input : request_.link_inputs) {
       for (const Code& image : input.images) {
         Target target = cubin_target(image.arch);
         if (const auto why = failure_of(target); why && why->cause == Cause::input_needs_suffix)
           target.code.arch = why->needs.value();
-        if (request_.toolkit.supports(target) && links_all(target) && !failure_of(target))
+        if (request_.toolkit.supports(target) && links_every_input(target) && !failure_of(target))
           common.insert(target);
       }
     }
+    return {common.begin(), common.end()};
+  }
+
+  /// If every target would lose some input's kernels, links for what the inputs have in common.
+  void follow_link_inputs() {
+    if (any_of(kept(), [&](const Target& target) { return links_every_input(target); })) return;
+    const Targets common = common_link_targets();
     if (common.empty()) return;
     Reason reason{Cause::input_lacks_target};
-    const bool keeps_partial_links =
-        request_.arch_chosen && !request_.single_target && !request_.is_narrowed();
     for (const AskedTarget& asked : std::exchange(kept_, {})) {
       const auto lacks = [&](const DeviceObject& input) {
         return !links_for(input, asked.target.code.arch);
       };
       if (const DeviceObject* input = find_first(request_.link_inputs, lacks))
         reason.source = input->name;
-      if (keeps_partial_links && !all_of(request_.link_inputs, lacks)) {
+      if (request_.arch_chosen && !request_.single_target && !all_of(request_.link_inputs, lacks)) {
         keep(asked);
       } else {
         plan_.changes.push_back({asked.target, std::nullopt, reason});
@@ -296,6 +305,22 @@ class Round {
     for (const Target& target : common) {
       if (has_room()) add(target, reason);
     }
+  }
+
+  /// Under the only setting, files with different lists keep different targets for one GPU: sm_80
+  /// here, and sm_86 there. The link takes the one that suits them all.
+  void follow_link_inputs_for(Capability gpu) {
+    const auto image = serving(kept(), gpu);
+    if (!image) return;
+    const DeviceObject* lacking = find_first(request_.link_inputs, [&](const DeviceObject& input) {
+      return !links_for(input, image->code.arch);
+    });
+    const auto common = serving(common_link_targets(), gpu);
+    if (!lacking || !common) return;
+    const Reason reason{Cause::input_lacks_target, lacking->name};
+    std::erase_if(kept_, [&](const AskedTarget& asked) { return asked.target == *image; });
+    plan_.changes.push_back({*image, std::nullopt, reason});
+    add(*common, reason);
   }
 
   void keep(const AskedTarget& asked) {

@@ -56,16 +56,13 @@ int run_command(const Words& arguments) {
   const ParsedFlags flags = parse_flags_among(arguments, count_command_words);
   const Words& command = flags.operands;
   if (command.empty()) throw Error("run: give the build's command, as in: nvcc-wrap run -- make");
-  const Settings settings = load_settings(flags.settings);
+  Settings settings = load_settings(flags.settings);
   allowed_remedies(settings);  // A misspelt name is refused now, and not by every compile.
   catch_signals();             // Finding the toolkit may take a run of nvcc.
+  const bool is_for_local_gpus = settings.only && settings.gpus.listed.empty();
+  if (is_for_local_gpus) settings.gpus.listed = named_gpus(settings);
   std::map<std::string, std::string> variables = build_environment(settings, command);
-  if (settings.only) {
-    const std::string gpus = as_setting(named_gpus(settings));
-    if (settings.gpus.listed.empty()) variables[kLocalGpusVariable] = gpus;
-    // A ccache in front of us would hand these objects to a later build for other GPUs.
-    variables["CCACHE_NAMESPACE"] = environment_value("CCACHE_NAMESPACE") + "only-" + gpus;
-  }
+  if (is_for_local_gpus) variables[kLocalGpusVariable] = as_setting(settings.gpus.listed);
 
   ScratchFolder scratch;
   const std::string records = make_records_file(scratch);

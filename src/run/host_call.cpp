@@ -4,10 +4,12 @@
 
 #include "nvcc_wrap/base/descriptor.h"
 #include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
 #include "nvcc_wrap/nvcc/toolkits.h"
 #include "nvcc_wrap/record/notice.h"
+#include "nvcc_wrap/record/record_json.h"
 #include "nvcc_wrap/repair/old_api/remedy.h"
 #include "nvcc_wrap/repair/old_api/wording.h"
 #include "nvcc_wrap/wrap/call.h"
@@ -58,6 +60,13 @@ void report_host_call(const HostCall& call, const Words& ran, ExitStatus status)
   if (!call.settings.quiet || !status.succeeded())
     write_all(STDERR_FILENO, notice_for(record, coming_summary()));
   publish(record, Command{}, call.settings);
+}
+
+void report_host_link(const std::string& output) {
+  const Record record{.directory = working_directory(), .output = output, .phase = Phase::link};
+  // If this fails, only a warning is lost.
+  if (coming_summary() == Summary::follows)
+    append_line(environment_value(kSummaryVariable), to_json_line(record));
 }
 
 }  // namespace nvcc_wrap

@@ -169,10 +169,14 @@ bool is_gcc_step(std::string_view program) {
 
 std::string gcc_path(const std::string& our_folder, const Settings& settings) {
   Words folders{our_folder};
-  // ccache hashes this variable, so an entry that leads nowhere keeps objects that were made with
-  // the remedy apart from those that were made without.
+  // ccache hashes this variable, so entries that lead nowhere keep objects that were made with the
+  // remedy, or for certain GPUs, apart from the others.
   if (has(allowed_remedies(settings), &kOldApi) && settings.mode == Mode::repair)
     folders.push_back(fmt::format("{}/{}", our_folder, kOldApi.name));
+  if (settings.gpus.kind == GpuChoice::Kind::local) folders.push_back(our_folder + "/local");
+  for (const Capability gpu : settings.gpus.listed)
+    folders.push_back(fmt::format("{}/{}", our_folder, to_string(gpu)));
+  if (settings.only) folders.push_back(our_folder + "/only");
   if (const std::string others = environment_value(kGccPathVariable); !others.empty())
     folders.push_back(others);
   return join(folders, ":");

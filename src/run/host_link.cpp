@@ -67,6 +67,7 @@ ExitStatus run_host_link(const Words& link) {
   std::vector<RemovedUse> missed;
   if (!result.status.succeeded()) missed = removed_uses_in_link(result.err);
   if (missed.empty()) {
+    if (result.status.succeeded()) report_host_link(output);
     show_link_output(result);
     return result.status;
   }

@@ -24,7 +24,8 @@ struct AlikeCalls {
 
 /// An ordinary compile error is not ours to sum up, and a probe that fails has its true answer.
 bool is_worth_telling(const Record& record) {
-  if (record.outcome == Outcome::repaired) return !record.only_follows_other_files();
+  if (record.retargets_host_code()) return false;
+  if (record.outcome == Outcome::repaired) return true;
   return record.trial != Trial::configure_check && (record.refusal || !record.changes.empty());
 }
 

@@ -45,10 +45,10 @@ class Ccache(Caches):
         self.sh("nvcc", *COMPILE, env={"CCACHE_RECACHE": "1"})
         self.assertImages("out.o", "sm_80", "sm_90")
 
-    def test_in_front_it_keeps_what_only_built_from_other_runs(self):
-        for flags, built in ((["--wrap-only", "--wrap-gpus=8.0"], ["sm_80"]), (["--wrap-only", "--wrap-gpus=9.0"], ["sm_90"]),
-                             ([], ["sm_80", "sm_90"])):
-            self.wrap("run", *flags, "--", self.ccache, "nvcc", *sass(80, 90), "-c", "saxpy.cu", "-o", "out.o")
+    def test_in_front_under_run_it_keeps_builds_for_different_gpus_apart(self):
+        for flags, built in ((["--wrap-only", "--wrap-gpus=9.0"], ["sm_90"]), (["--wrap-gpus=9.0"], ["sm_80", "sm_90"]),
+                             (["--wrap-gpus=7.5"], ["sm_75", "sm_80"]), ([], ["sm_80"])):
+            self.wrap("run", *flags, "--", self.ccache, "nvcc", *sass(80), "-c", "saxpy.cu", "-o", "out.o")
             self.assertImages("out.o", *built)
 
 

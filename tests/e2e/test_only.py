@@ -29,13 +29,15 @@ class Only(Sandbox):
                     said = self.wrap(*sass(75), "-c", source, env={"NVCC_WRAP_ONLY": only}).stderr
                     self.assertIn(wanted, (self.dir / "a.o").read_bytes())
                     self.assertEqual(said == "", source == "a.cpp", said)
-        self.wrap(*sass(80), *ptx(86), "-c", "a.cu")
+        self.wrap(*sass(75), *ptx(86), "-c", "a.cu")
         self.assertIn(b"list=860;", (self.dir / "a.o").read_bytes())
 
-    def test_a_host_source_builds_for_a_gpu_that_the_toolkit_lacks(self):
-        self.write("a.cpp", "int a;")
-        for only in "01":
-            self.wrap(*sass(75), "-c", "a.cpp", env={"NVCC_WRAP_ONLY": only, "NVCC_WRAP_GPUS": "6.1"})
+    def test_a_host_program_builds_in_silence_even_for_a_gpu_that_the_toolkit_lacks(self):
+        self.write("a.cpp", "int main() {}")
+        for flags in (["--wrap-gpus=6.1", "-c"], ["--wrap-gpus=6.1"], ["--wrap-mode=check", "-c"], []):
+            for only in "01":
+                with self.subTest(flags=flags, only=only):
+                    self.assertEqual(self.wrap(*flags, *sass(75), "a.cpp", env={"NVCC_WRAP_ONLY": only}).stderr, "")
 
     def test_an_object_left_by_a_build_for_another_gpu_is_named(self):
         self.write("main.cu", "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")
@@ -43,17 +45,22 @@ class Only(Sandbox):
         link = (*sass(75, 86), "main.o", "-o", "app")
         self.assertNotIn("warning", self.wrap(*link).stderr)
         self.assertSays(self.wrap(*link, env={"NVCC_WRAP_GPUS": "7.5"}).stderr, "will not run on 7.5", "built only for sm_86", "from clean")
+        libraries = self.toolkit.nvcc.parents[1]
+        host_link = ("run", "--", "g++", "main.o", f"-L{libraries}/lib64", f"-L{libraries}/lib", "-lcudart_static", "-o", "app")
+        self.assertEqual(self.wrap(*host_link).stderr, "")
+        self.assertSays(self.wrap(*host_link, env={"NVCC_WRAP_GPUS": "7.5"}).stderr, "will not run on 7.5", "kernels in app")
 
     def test_objects_of_different_lists_link_as_they_would_have(self):
         self.write("a.cu", "__device__ int twice(int);\n__global__ void k(int* v) { *v = twice(*v); }\n")
         self.write("b.cu", "__device__ int twice(int v) { return 2 * v; }\n")
-        for gpu, short, long, linked in (("8.6", [80], [80, 86], "sm_86"), ("12.1", ["120f"], [120, 121], "sm_121f")):
+        for gpu, short, long, linked in (("8.6, 9.0", [80, 90], [80, 86, 90], ["sm_86", "sm_90"]),
+                                         ("12.1", ["120f"], [120, 121], ["sm_121f"])):
             with self.subTest(gpu=gpu):
                 self.env["NVCC_WRAP_GPUS"] = gpu
                 self.wrap(*sass(*short), "-dc", "a.cu")
                 self.wrap(*sass(*long), "-dc", "b.cu")
-                self.assertSays(self.wrap(*sass(*short), "-dlink", "a.o", "b.o", "-o", "both.o").stderr, f"runs on: {gpu}")
-                self.assertImages("both.o", linked)
+                self.wrap(*sass(*short), "-dlink", "a.o", "b.o", "-o", "both.o")
+                self.assertImages("both.o", *linked)
 
     def test_run_says_what_native_became(self):
         said = self.wrap("run", "--", "nvcc", "-arch=native", "-fatbin", "saxpy.cu").stderr

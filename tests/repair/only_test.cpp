@@ -35,10 +35,10 @@ TEST_CASE("only adds native code where the list has none") {
   CHECK(narrowed(call, {{90}}).plan("sm_80 lto_80").targets == targets("sm_90 lto_90"));
 }
 
-TEST_CASE("only leaves files that shared a list of architectures with the same list") {
-  for (const char* asked : {"sm_80 sm_86", "sm_80 compute_86", "compute_80 compute_86"})
-    CHECK(only_for({{89}}, asked) == "sm_86");
-  CHECK(only_for({{86}}, "sm_75 compute_80") == "sm_80");
+TEST_CASE("only builds a GPU's code from the source that it would have run") {
+  for (const char* asked : {"sm_75 sm_80", "sm_75 compute_80", "sm_80 compute_86"})
+    CHECK(only_for({{86}}, asked) == "sm_80");
+  CHECK(only_for({{89}}, "compute_80 compute_86") == "sm_86");
 }
 
 TEST_CASE("a command for one target is refused for two GPUs before nvcc sees it") {

@@ -83,13 +83,14 @@ struct Record {
     return any_of(changes,
                   [](const Change& one) { return one.reason.cause == Cause::unlisted_gpu; });
   }
-  /// A host source was given the targets that the gpus setting gives every file. It has no device
-  /// code, so no GPU gains or loses by that.
-  bool only_follows_other_files() const {
-    return outcome == Outcome::repaired && phase == Phase::compile && !runs_on && sources.empty() &&
-           remedies.empty() && any_of(changes, [](const Change& one) {
-             return one.reason.cause == Cause::unlisted_gpu || one.reason.cause == Cause::named_gpu;
-           });
+  /// The gpus setting changed the targets of a call that makes no device code, such as the compile
+  /// of a C++ file. No GPU gains or loses by that.
+  bool retargets_host_code() const {
+    const auto is_for_gpus = [](const Change& one) {
+      return one.reason.cause == Cause::unlisted_gpu || one.reason.cause == Cause::named_gpu;
+    };
+    return exit_status == 0 && !runs_on && sources.empty() && remedies.empty() &&
+           any_of(changes, is_for_gpus);
   }
   bool operator==(const Record&) const = default;
 };

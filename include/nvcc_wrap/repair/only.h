@@ -4,9 +4,12 @@
 
 namespace nvcc_wrap {
 
-/// What the only setting makes of the asked list: the native code that each listed GPU would have
-/// run from it, so that the GPU still gets exactly what the author meant. A GPU that the list has
-/// no such code for is left out.
-Targets narrowed_targets(const Request& request);
+/// Whether the only setting leaves `target` in: it is the native code that a listed GPU would have
+/// run from the whole list, so that GPU still gets exactly what the author meant.
+bool is_wanted(const Request& request, const Target& target);
+
+/// For each listed GPU that would have run PTX of its own generation, that PTX's cubin. The GPU
+/// then gets the same source as before, and so do files that ask for the cubin instead.
+Targets cubins_for_wanted_ptx(const Request& request);
 
 }  // namespace nvcc_wrap

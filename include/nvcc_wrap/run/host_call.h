@@ -21,4 +21,8 @@ struct HostCall {
 /// Prints the notice and logs the call. `ran` is the command that ended with `status`.
 void report_host_call(const HostCall& call, const Words& ran, ExitStatus status);
 
+/// Tells `run` of a program that the host compiler linked. It may hold objects of an earlier build,
+/// so `run` checks at its end that it suits the GPUs.
+void report_host_link(const std::string& output);
+
 }  // namespace nvcc_wrap
