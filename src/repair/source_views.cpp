@@ -19,7 +19,7 @@ bool is_unoptimized(const Command& command) {
   return command.has(Role::device_debug) || command.has(Role::fast_compile);
 }
 
-bool is_made_from(const HeldFile& held, const std::string& source, Arch arch) {
+bool is_held_for(const HeldFile& held, const std::string& source, Arch arch) {
   return held.is_temporary && held.arch == arch && stable_file_name(held.source) == source;
 }
 
@@ -167,7 +167,7 @@ const HeldFile* SourceViews::held_pass(const std::string& source, Arch arch) con
     const bool is_whole = run.succeeded() || run.shows_failed_step();
     if (!is_whole || run.job.recipe.additions != additions_) continue;
     for (const HeldFile& held : run.held_preprocessed) {
-      if (is_made_from(held, source, arch)) return &held;
+      if (is_held_for(held, source, arch)) return &held;
     }
   }
   return nullptr;
@@ -179,7 +179,7 @@ std::optional<std::string> SourceViews::held_ptx(const std::string& source, Arch
     if (run.ptx && run.job.source == source && run.job.recipe.targets->front().arch == arch)
       return run.ptx;
     for (const HeldFile& held : run.held_ptx) {
-      if (!is_made_from(held, source, arch)) continue;
+      if (!is_held_for(held, source, arch)) continue;
       if (std::string text = held.text(); contains(text, ".target")) return text;
     }
   }
