@@ -13,13 +13,6 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(unit_tests ${unit_sources})
-# One unity file for the tests of each part.
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(source ${unit_sources})
-  file(RELATIVE_PATH path ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-  string(REGEX MATCH "^[^/]+" part ${path})
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${part})
-endforeach()
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/fixtures")
 target_link_libraries(unit_tests PRIVATE nvcc_wrap_cli)

@@ -9,7 +9,7 @@ namespace {
 const std::string kUnused =
     "k.cu(2): warning #177-D: variable \"error\" was never referenced\n"
     "    int error = 0;  // error: not yet\n        ^\n\n";
-const std::string kOverflow =
+const std::string kOverflowError =
     "ptxas error   : Entry function '_Z1kv' uses too much shared data (0xc400 bytes, 0xc000 max)\n";
 
 struct Watcher {
@@ -30,7 +30,7 @@ std::string usage_on(const std::string& arch) {
 
 TEST_CASE("relay: a warning goes out at once, and an error waits with its context") {
   for (const std::string& error :
-       Words{kOverflow, "\x1b[01mk.cu(3)\x1b[0m: \x1b[01;31merror\x1b[0m: no\n",
+       Words{kOverflowError, "\x1b[01mk.cu(3)\x1b[0m: \x1b[01;31merror\x1b[0m: no\n",
              "In file included from a.h:1,\n        from k.cu:2:\nb.h:3:2: error: #error no\n",
              "/usr/bin/ld: k.o: in function `main':\nk.c:(.text+0x5): undefined reference to `f'\n",
              "gcc: error: unrecognized command-line option\n", "# --error 0xff --\n",
@@ -46,7 +46,7 @@ TEST_CASE("relay: a warning goes out at once, and an error waits with its contex
 
 TEST_CASE("relay: a first run comes out byte for byte, however it is cut") {
   const std::string output = "  indented\n" + kUnused + kUnused + usage_on("sm_80") + kUnused +
-                             std::string(200'000, 'x') + "\nlist:\n" + kOverflow + kUnused +
+                             std::string(200'000, 'x') + "\nlist:\n" + kOverflowError + kUnused +
                              "\xff\r\nno line end,";
   for (const std::size_t piece : {1, 7, 4096, 1'000'000}) {
     Watcher user;
@@ -59,7 +59,7 @@ TEST_CASE("relay: a first run comes out byte for byte, however it is cut") {
 
 TEST_CASE("relay: a repaired build shows no error, and no message twice") {
   Watcher user;
-  user.next_run().feed(usage_on("sm_80") + kUnused + kUnused + kOverflow);
+  user.next_run().feed(usage_on("sm_80") + kUnused + kUnused + kOverflowError);
   Relay second = user.next_run();
   second.feed(usage_on("sm_80") + kUnused + usage_on("sm_86"));
   second.finish();
