@@ -80,6 +80,8 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT NVCC_WRAP_SHARED_BOOST)
   # The program then needs only the C library, so it can be copied to a cluster. A shared Boost
   # throws its exceptions through the shared C++ runtime, which rules that out.
   target_link_options(nvcc-wrap PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+  # Relocating the program would be a twentieth of what it adds to a successful call.
+  target_link_options(nvcc-wrap PRIVATE -no-pie)
 endif()
 
 include(scripts/cmake/manual.cmake)

@@ -10,13 +10,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/process/v2/process.hpp>
-#include <boost/process/v2/stdio.hpp>
 #include <list>
 
 #include "nvcc_wrap/base/environment.h"
@@ -57,40 +57,57 @@ ExitStatus decode_wait_status(int status) {
   return {WEXITSTATUS(status)};
 }
 
-/// A Boost.Process initializer that gives a child what it would have had without us, and what its
-/// spec adds. The launcher would otherwise close descriptors such as make's jobserver.
-struct Inheritance {
+/// Our own environment with the spec's variables, as NAME=value.
+Words environment_for(const ProcessSpec& spec) {
+  Words entries;
+  for (char** entry = environ; *entry; ++entry) {
+    if (!spec.variables.contains(std::string(*entry, std::strcspn(*entry, "="))))
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : spec.variables)
+    entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+/// Starts `spec` with `streams` as its descriptors 0 to 2. Boost's launcher would fork, and that
+/// copy of our memory is a good part of what we add to a successful call.
+pid_t spawn(const ProcessSpec& spec, const std::array<int, 3>& streams) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int fd = 0; fd < 3; ++fd) {
+    if (streams.at(fd) != fd) posix_spawn_file_actions_adddup2(&actions, streams.at(fd), fd);
+  }
+  const Words environment = environment_for(spec);
+  pid_t pid = 0;
+  fcntl(spec.passed_descriptor, F_SETFD, 0);
+  const int error = posix_spawn(&pid, spec.command.front().c_str(), &actions, nullptr,
+                                const_cast<char* const*>(argv_of(spec.command).data()),
+                                const_cast<char* const*>(argv_of(environment).data()));
+  fcntl(spec.passed_descriptor, F_SETFD, FD_CLOEXEC);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0)
+    throw Error(fmt::format("cannot run {}: {}", spec.command.front(), std::strerror(error)));
+  return pid;
+}
+
+/// A Boost.Process initializer for a command of the user's, which must not notice that we stand
+/// before it. The launcher would otherwise close descriptors such as make's jobserver.
+struct InOurPlace {
   const ProcessSpec& spec;
 
-  error_code on_setup(bp::posix::default_launcher& launcher, const auto&, const auto&) const {
+  static error_code on_setup(bp::posix::default_launcher& launcher, const auto&, const auto&) {
     append(launcher.fd_whitelist, inherited_descriptors());
-    if (spec.passed_descriptor >= 0) launcher.fd_whitelist.push_back(spec.passed_descriptor);
     return {};
   }
 
   error_code on_exec_setup(bp::posix::default_launcher& launcher, const auto&, const auto&) const {
-    export_variables(spec);
-    launcher.env = environ;
-    fcntl(spec.passed_descriptor, F_SETFD, 0);
-    return {};
-  }
-};
-
-/// The initializer for a command of the user's, which must not notice that we stand before it.
-struct InOurPlace {
-  static error_code on_exec_setup(const auto&, const auto&, const auto&) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that we cannot pass on.
     restore_inherited_signals();
+    export_variables(spec);
+    launcher.env = environ;
     return {};
   }
 };
-
-bp::process launch(asio::io_context& context, error_code& error, const std::string& program,
-                   const ProcessSpec& spec, auto initializer) {
-  return bp::posix::default_launcher()(asio::any_io_executor(context.get_executor()), error,
-                                       program, argv_of(spec.command).data(), initializer,
-                                       Inheritance{spec});
-}
 
 /// Passes on what arrives at a descriptor.
 class Reader {
@@ -144,12 +161,9 @@ class Child {
     if (!result.streams_merged) out_ = make_pipe();
     err_ = spec.mirror_streams ? make_pipe_like(STDERR_FILENO) : make_pipe();
     const Descriptor input = open_input(spec);
-    error_code error;
-    process_.emplace(launch(context, error, spec.command.front(), spec,
-                            bp::process_stdio{input ? input.get() : STDIN_FILENO,
-                                              (result.streams_merged ? err_ : out_).write_end.get(),
-                                              err_.write_end.get()}));
-    if (error) throw Error(fmt::format("cannot run {}: {}", spec.command.front(), error.message()));
+    const int output = (result.streams_merged ? err_ : out_).write_end.get();
+    process_.emplace(context.get_executor(), spawn(spec, {input ? input.get() : STDIN_FILENO,
+                                                          output, err_.write_end.get()}));
 
     const auto follow = [&](Descriptor source, const Spool::Visitor& sink) {
       if (source) readers_.emplace_back(context, std::move(source), sink);
@@ -202,7 +216,9 @@ bp::process launch_from_path(asio::io_context& context, error_code& error, Proce
   const std::string name = spec.command.front();
   const auto path = spec.variables.emplace("PATH", environment_value("PATH")).first;
   const Words found = contains(name, "/") ? Words{name} : programs_on_path(name, path->second);
-  bp::process process = launch(context, error, found.empty() ? "" : found[0], spec, InOurPlace{});
+  bp::process process = bp::posix::default_launcher()(
+      asio::any_io_executor(context.get_executor()), error, found.empty() ? "" : found[0],
+      argv_of(spec.command).data(), InOurPlace{spec});
   if (error.value() != ENOEXEC) return process;
   // This is a script with no #! line.
   spec.command.front() = found[0];
