@@ -27,8 +27,10 @@ if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_compile_definitions(unit_tests PRIVATE CATCH_CONFIG_NO_CPP17_STRING_VIEW)
 else()
   target_sources(unit_tests PRIVATE catch2_main.cpp)
+  # This is Catch2's own code, which the sanitizers make slow to compile.
   set_source_files_properties(catch2_main.cpp PROPERTIES
-    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS -fno-sanitize=all)
   target_link_libraries(unit_tests PRIVATE Catch2::Catch2)
 endif()
 add_test(NAME unit COMMAND unit_tests)

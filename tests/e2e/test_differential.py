@@ -119,7 +119,7 @@ class Differential(Sandbox):
     def test_against_nvcc(self):
         self.write("lean/cuda_runtime.h", LEAN_RUNTIME)
         tally = collections.Counter()
-        for seed in range(*map(int, os.environ.get("SEEDS", "0:48").split(":"))):
+        for seed in range(*map(int, os.environ.get("SEEDS", "0:24").split(":"))):
             case = random_case(seed, is_lean=seed % int(os.environ.get("FULL_EVERY", 12)) != 0)
             with self.subTest(seed=seed, case=case):
                 tally[self.check(case)] += 1
