@@ -64,8 +64,13 @@ Reason Diagnoser::diagnose_front_end(const std::vector<Finding>& errors, const s
       if (reason) return *reason;
     }
   }
-  const bool depends_on_arch =
-      any_of(references, [&](Arch other) { return !views_.same_user_code(source, arch, other); });
+  // An #error of the toolkit's that tests no architecture is about the host compiler or a flag.
+  const bool is_toolkits_check =
+      errors.front().message.starts_with("#error") &&
+      views_.preprocessed(source, arch).is_toolkit_file(errors.front().file);
+  const bool depends_on_arch = !is_toolkits_check && any_of(references, [&](Arch other) {
+    return !views_.same_user_code(source, arch, other);
+  });
   return {.cause = depends_on_arch ? Cause::bug : Cause::unexplained,
           .file = stable_file_name(errors.front().file),
           .line = errors.front().line};

@@ -37,6 +37,13 @@ class Toolchain(Sandbox):
         record = json.loads((self.dir / "log").read_text())
         self.assertEqual((record["outcome"], [use["name"] for use in record["remedies"]]), ("repaired", ["toolchain"]))
 
+    def test_a_compiler_that_is_too_new_is_not_taken_for_a_bug_in_one_architectures_code(self):
+        self.use("11.8")
+        self.write("k.cu", "#if __CUDA_ARCH__ >= 800\n__device__ int newer;\n#endif\n")
+        said = self.wrap("-ccbin", tool("g++"), *sass(75, 80), "-c", "k.cu", ok=False).stderr
+        self.assertIn("-ccbin g++-11", said)
+        self.assertNotIn("bug", said)
+
     def test_with_no_compiler_to_change_to_the_package_is_named(self):
         self.use("11.8")
         wrapper = self.write("mpicxx", f'#!/bin/sh\nexec {tool("g++")} "$@"\n')
