@@ -60,8 +60,7 @@ void add_remedies(const Record& record, Words& lines) {
 bool is_routine(const Record& record) {
   return record.fallbacks.empty() && all_of(record.changes, [&](const Change& change) {
            return change.reason.is_from_toolkit() ||
-                  (record.is_narrowed() && (change.reason.cause == Cause::unlisted_gpu ||
-                                            change.reason.cause == Cause::named_gpu));
+                  (record.is_narrowed() && change.reason.is_from_gpus());
          });
 }
 
@@ -84,9 +83,7 @@ std::string repair_notice(const Record& record, Summary summary) {
   Words lines;
   for (const ReasonGroup& group : groups)
     append(lines, describe_reason(group.reason, group.targets, record.toolkit));
-  if (any_of(groups, [](const ReasonGroup& group) {
-        return group.reason.cause != Cause::named_gpu && group.reason.cause != Cause::unlisted_gpu;
-      }))
+  if (any_of(groups, [](const ReasonGroup& group) { return !group.reason.is_from_gpus(); }))
     add_default_note(record, lines);
   add_remedies(record, lines);
   for (const Fallback& fallback : record.fallbacks) {

@@ -86,11 +86,8 @@ struct Record {
   /// The gpus setting changed the targets of a call that makes no device code, such as the compile
   /// of a C++ file. No GPU gains or loses by that.
   bool retargets_host_code() const {
-    const auto is_for_gpus = [](const Change& one) {
-      return one.reason.cause == Cause::unlisted_gpu || one.reason.cause == Cause::named_gpu;
-    };
     return exit_status == 0 && !runs_on && sources.empty() && remedies.empty() &&
-           any_of(changes, is_for_gpus);
+           any_of(changes, [](const Change& one) { return one.reason.is_from_gpus(); });
   }
   bool operator==(const Record&) const = default;
 };

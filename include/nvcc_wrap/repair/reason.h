@@ -66,6 +66,7 @@ struct Reason {
     using enum Cause;
     return has(std::array{too_old, too_new, renamed, missing_suffix}, cause);
   }
+  bool is_from_gpus() const { return cause == Cause::named_gpu || cause == Cause::unlisted_gpu; }
   bool is_limit() const {
     using enum Cause;
     return has(std::array{shared_memory, shared_budget, parameters, constant_memory, local_memory,
