@@ -1,6 +1,7 @@
 #include "nvcc_wrap/base/strings.h"
 
 #include <fmt/ranges.h>
+#include <wordexp.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
@@ -169,6 +170,14 @@ bool is_plain_path(std::string_view path) {
 
 std::string shell_command(const Words& words) {
   return join(transformed(words, shell_quote), " ");
+}
+
+Words shell_words(std::string_view line) {
+  wordexp_t expansion{};
+  if (wordexp(std::string(line).c_str(), &expansion, WRDE_NOCMD) != 0) return {};
+  Words words(expansion.we_wordv, expansion.we_wordv + expansion.we_wordc);
+  wordfree(&expansion);
+  return words;
 }
 
 }  // namespace nvcc_wrap

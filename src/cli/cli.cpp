@@ -73,7 +73,6 @@ constexpr auto kStepFilters = std::to_array<const FilterDefinition*>({
     &kLockstepFilter,
     &kMoveArraysFilter,
     &kOmitFilter,
-    &kReusePreprocessing,
     &kReuseSteps,
     &kSplitWarpsFilter,
 });

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/base/lists.h"
 
 namespace nvcc_wrap {
 
@@ -18,6 +19,18 @@ bool Run::crashed() const {
 
 bool Run::was_rejected() const {
   return !succeeded() && diagnostics.first(Finding::Kind::unsupported_arch);
+}
+
+bool Run::holds_whole_files() const {
+  // Under --threads, a step that failed is listed like the others. A tool that stops at a fault in
+  // the source leaves no output, but one that is killed or runs out of disk may leave half.
+  const auto is_in_source = [](const Finding& error) {
+    return error.is_limit() || error.kind == Finding::Kind::instruction ||
+           error.kind == Finding::Kind::source_error;
+  };
+  const std::vector<Finding> errors = diagnostics.errors();
+  return succeeded() || shows_failed_step() ||
+         (!crashed() && !errors.empty() && all_of(errors, is_in_source));
 }
 
 std::vector<const Run*> Compiler::run_some(const std::vector<Job>& jobs) {

@@ -41,7 +41,7 @@ bool failed_in_a_filter(const Run& run) {
 
 /// Whether the run failed, and the files that we hold are whole and as the real tools made them.
 bool shows_finished_steps(const Run& run) {
-  return !run.succeeded() && !run.crashed() && run.shows_failed_step() &&
+  return !run.succeeded() && !run.crashed() && run.holds_whole_files() &&
          run.job.recipe.additions.filters.empty();
 }
 
@@ -204,14 +204,14 @@ Job RealCompiler::reusing_steps(Job job) {
   if (!left_steps_) return job;
   if (!left_steps_->files.empty()) {
     try {
-      left_steps_->filters =
+      left_steps_->filter =
           store_steps(dry_run(edit_for(left_steps_->job, "")),
                       std::exchange(left_steps_->files, {}), scratch_.new_folder());
     } catch (const Error&) {
       reuse_works_ = false;  // A disk with no room for the copies may have enough for nvcc.
     }
   }
-  append(job.recipe.additions.filters, left_steps_->filters);
+  if (left_steps_->filter) job.recipe.additions.filters.push_back(*left_steps_->filter);
   return job;
 }
 
@@ -286,9 +286,7 @@ std::vector<Step> RealCompiler::steps(const Recipe& recipe) {
 }
 
 const std::string& RealCompiler::dry_run(const Edit& edit) {
-  Edit listing = also_remove(edit, Role::time);
-  listing.trailing.emplace_back("--dryrun");
-  const ProcessSpec spec = spec_for({.rehearsal = true}, listing, Launcher::bypassed);
+  const ProcessSpec spec = spec_for({.rehearsal = true}, as_dry_run(edit), Launcher::bypassed);
   Words key = spec.command;
   for (const auto& [name, value] : spec.variables) append(key, {name, value});
   const auto known = dry_runs_.find(key);

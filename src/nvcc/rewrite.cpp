@@ -140,6 +140,13 @@ class Rewriter {
 
 }  // namespace
 
+Edit as_dry_run(Edit edit) {
+  // Even a dry run writes to the file that --time names. Older toolkits fail it under --threads.
+  append(edit.removed, {Role::time, Role::threads});
+  edit.trailing.emplace_back("--dryrun");
+  return edit;
+}
+
 Edit also_remove(Edit edit, Role role) {
   edit.removed.push_back(role);
   return edit;

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <iomanip>
 #include <set>
-#include <sstream>
 
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
@@ -15,14 +13,12 @@ namespace {
 
 constexpr std::string_view kDefinesArchList = "-D__CUDA_ARCH_LIST__=";
 
-/// A line of --dryrun. Only whole quoted words come out exactly, as the names of files are.
+/// A line of --dryrun, which nvcc would hand to a shell.
 StepCall parse_call(std::string_view line) {
-  std::istringstream words{std::string(after(line, "#$ "))};
-  StepCall call;
-  words >> std::quoted(call.tool);
-  call.tool = std::string(base_name(call.tool));
-  for (std::string word; words >> std::quoted(word);) call.arguments.push_back(word);
-  return call;
+  const Words words = shell_words(after(line, "#$ "));
+  if (words.empty()) return {};
+  return {std::string(is_preprocessing_line(line) ? kHostCompilerTool : base_name(words.front())),
+          Words(words.begin() + 1, words.end())};
 }
 
 Words temporaries_of(const StepCall& call) {
@@ -31,18 +27,16 @@ Words temporaries_of(const StepCall& call) {
   return names;
 }
 
-/// What two calls must share, be they from a dry run or through a shell. The list of architectures
-/// is judged apart.
-std::string signature_of(const StepCall& call) {
-  std::string signature = call.tool;
+/// What two calls must share. The list of architectures is judged apart.
+Words signature_of(const StepCall& call) {
+  Words signature{call.tool};
   for (const std::string& word : call.arguments) {
     if (!temporary_prefix(word).empty()) {
-      signature += '\n' + std::filesystem::path(word).extension().string();
+      signature.push_back(std::filesystem::path(word).extension());
     } else if (!word.starts_with(kDefinesArchList)) {
-      signature += word;
+      signature.push_back(word);
     }
   }
-  std::erase_if(signature, [](char c) { return contains(" \"'\\", {&c, 1}); });
   return signature;
 }
 
@@ -56,13 +50,19 @@ bool mentions_arch_list(std::string_view text) {
 }
 
 /// Adds the files that the preprocessor read to make `output`. It marks the start of each with a
-/// line such as `# 1 "k.h" 1`, and names the source in its first line.
-void add_files_read(std::string_view output, std::set<std::string>& files) {
+/// line such as `# 1 "k.h" 1`, and names the source in its first line. Every source includes
+/// cuda_runtime.h, so false means that this compiler has another way to mark them.
+bool add_files_read(std::string_view output, std::set<std::string>& files) {
+  bool marks_includes = false;
   for (bool is_first = true; !output.empty(); is_first = false) {
     const std::string_view line = take_line(output);
-    if (line.starts_with("# ") && (is_first || contains(line, "\" 1")))
-      files.emplace(between(line, "\"", "\""));
+    if (!line.starts_with("# ") || !(is_first || contains(line, "\" 1"))) continue;
+    const std::string_view name = between(line, "\"", "\"");
+    if (is_one_of(name, {"<built-in>", "<command line>"})) continue;  // Clang marks these too.
+    files.emplace(name);
+    marks_includes = !is_first;
   }
+  return marks_includes;
 }
 
 /// Whether the preprocessor's `steps`, whose results are in `store`, would give the same for any
@@ -79,22 +79,14 @@ bool are_free_of_arch_list(const std::vector<StepCall>& steps, const std::string
     const auto shows_in_output = [&](std::string_view word) {
       return consume(word, kDefinesArchList) && contains(output.bytes(), word);
     };
-    if (any_of(step.arguments, may_bring_it_in) || any_of(step.arguments, shows_in_output))
+    if (any_of(step.arguments, may_bring_it_in) || any_of(step.arguments, shows_in_output) ||
+        !add_files_read(output.bytes(), files))
       return false;
-    add_files_read(output.bytes(), files);
   }
-  return !files.empty() && all_of(files, [](const std::string& path) {
+  return all_of(files, [](const std::string& path) {
     const auto text = read_file(path);
     return text && !mentions_arch_list(*text);
   });
-}
-
-/// A signature is the same for "a b.cu" and "ab.cu". Other steps have inputs to compare as well,
-/// but the preprocessor's have only that.
-bool can_be_told_apart(const std::vector<StepCall>& steps) {
-  std::set<std::string> seen;
-  return all_of(steps,
-                [&](const StepCall& step) { return seen.insert(signature_of(step)).second; });
 }
 
 /// Generated sources include each other by name. Nothing if a name is left that we cannot renew.
@@ -153,38 +145,39 @@ ExitStatus reuse_or_run(const Words& arguments, const StepCall& call, const Next
   const std::string& store = arguments.at(0);
   const std::string steps = read_file(store + "/steps").value_or("");
   for (const std::string_view line : split(steps, "\n")) {
-    if (contains(line, call.tool) && restore(call, parse_call(line), store)) return {};
+    if (restore(call, parse_call(line), store)) return {};
   }
   return next(call);
 }
 
 }  // namespace
 
-const FilterDefinition kReuseSteps{"reuse-steps", "cudafe++ cicc ptxas", reuse_or_run};
-const FilterDefinition kReusePreprocessing{"reuse-preprocessing", "gcc", reuse_or_run};
+const FilterDefinition kReuseSteps{"reuse-steps", "gcc cudafe++ cicc ptxas", reuse_or_run};
 
-std::vector<StepFilter> store_steps(std::string_view dry_run, const std::vector<StepFile>& files,
-                                    const std::string& folder) {
+StepFilter store_steps(std::string_view dry_run, const std::vector<StepFile>& files,
+                       const std::string& folder) {
   for (const StepFile& held : files)
     link_or_copy(fmt::format("/proc/self/fd/{}", held.file.get()), stored_path(folder, held.path));
-  // A dry run numbers its files as the real one did, under a prefix of its own.
-  std::string steps;
+  const auto is_stored = [&](const std::string& name) {
+    return is_regular_file(stored_path(folder, name));
+  };
+  Words lines;
   std::vector<StepCall> preprocessing;
   for (const std::string_view listed : split(dry_run, "\n")) {
     const Words names = temporaries_of(parse_call(listed));
     if (names.empty()) continue;
+    // A dry run numbers its files as the real one did, under a prefix of its own.
     const std::string line =
         replace_all(listed, temporary_prefix(names.front()), temporary_prefix(files.at(0).path));
-    steps += line + '\n';
-    if (line.starts_with("#$ gcc ") && contains(line, " -E "))
-      preprocessing.push_back(parse_call(line));
+    const StepCall call = parse_call(line);
+    if (!any_of(temporaries_of(call), is_stored)) continue;
+    lines.push_back(line);
+    if (is_preprocessing_line(line)) preprocessing.push_back(call);
   }
-  replace_file(folder + "/steps", steps);
-
-  std::vector<StepFilter> filters{{std::string(kReuseSteps.name), {folder}}};
-  if (can_be_told_apart(preprocessing) && are_free_of_arch_list(preprocessing, folder))
-    filters.push_back({std::string(kReusePreprocessing.name), {folder}});
-  return filters;
+  // The preprocessor's steps have no input to compare.
+  if (!are_free_of_arch_list(preprocessing, folder)) std::erase_if(lines, is_preprocessing_line);
+  replace_file(folder + "/steps", join(lines, "\n"));
+  return {std::string(kReuseSteps.name), {folder}};
 }
 
 }  // namespace nvcc_wrap

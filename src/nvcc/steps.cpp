@@ -47,6 +47,10 @@ bool step_ran(std::string_view row) {
 
 }  // namespace
 
+bool is_preprocessing_line(std::string_view line) {
+  return contains(line, " -E ") && contains(line, "-D__CUDACC__");
+}
+
 std::vector<Step> parse_dry_run(std::string_view text) {
   std::vector<Step> steps;
   // By the PTX file that each writes: ptxas does not always come right after its own cicc.
@@ -67,7 +71,7 @@ std::vector<Step> parse_dry_run(std::string_view text) {
                        parse_code(word_after(line, "-arch="))});
     } else if (tool == "cudafe++") {
       steps.push_back({Step::Kind::host_pass, source});
-    } else if (contains(line, " -E ") && contains(line, "-D__CUDACC__")) {
+    } else if (is_preprocessing_line(line)) {
       steps.push_back(preprocessing_step(line));
     }
   }
@@ -101,6 +105,7 @@ Words temporaries_of_row(std::string_view row) {
   if (!is_cicc && !contains(row, " , ptxas , ") && !contains(row, " , cudafe++ , ") &&
       !contains(row, " (preprocessing "))
     return {};
+  if (!step_ran(row)) return {};
   constexpr int kFieldsAfterOutput = 4;
   for (int field = 0; field < kFieldsAfterOutput; ++field) row = row.substr(0, row.rfind(" , "));
   const std::string path(after(row.substr(std::min(row.rfind(" , "), row.size())), " , "));

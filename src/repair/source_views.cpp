@@ -163,9 +163,7 @@ bool SourceViews::spells_any(const std::string& source, Arch arch, const Words& 
 
 const HeldFile* SourceViews::held_pass(const std::string& source, Arch arch) const {
   for (const Run& run : compiler_.runs()) {
-    // Under --threads, a step that failed has a row too, and may have left half a file.
-    const bool is_whole = run.succeeded() || run.shows_failed_step();
-    if (!is_whole || run.job.recipe.additions != additions_) continue;
+    if (!run.holds_whole_files() || run.job.recipe.additions != additions_) continue;
     for (const HeldFile& held : run.held_preprocessed) {
       if (is_held_for(held, source, arch)) return &held;
     }

@@ -18,6 +18,13 @@ TEST_CASE("shell quoting leaves nothing for the shell to act on") {
   CHECK(shell_quote("it's $(x)") == "'it'\\''s $(x)'");
 }
 
+TEST_CASE("a shell's words are read back, and nothing in them is run") {
+  const Words words{"my tools/gcc", "", "it's $(x)", "-DA=\"b c\"", "*"};
+  CHECK(shell_words(shell_command(words)) == words);
+  CHECK(shell_words("gcc $(echo a.cu)").empty());
+  CHECK(shell_words("gcc a.cu > a.ii").empty());
+}
+
 TEST_CASE("colour and link sequences are removed") {
   CHECK(without_escapes("\x1b[01m\x1b[Ka.cu(3)\x1b[0m: \x1b]8;;http://x\aerror") ==
         "a.cu(3): error");

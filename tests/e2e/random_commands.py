@@ -104,4 +104,5 @@ def random_case(seed, is_lean):
                               choose.choice(list(inside)), choose.choice(list(outside))))
     return Case(release, is_lean, kernels, asked, gpus, only=bool(gpus) and choose.random() < 0.5,
                 allow=choose.choice(["none", "all", "dynamic-shared", "omit-kernels"]),
-                flags=choose.choice([[], [], [], ["-G"], ["-t2"], ["-lineinfo"]]), in_system_header=choose.random() < 0.25)
+                flags=choose.choice([[], [], ["-G"], ["-t2"], ["-lineinfo"], ["-ccbin", "g++-11"]]),
+                in_system_header=choose.random() < 0.25)

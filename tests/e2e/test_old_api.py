@@ -114,6 +114,17 @@ class ThroughNvcc(Sandbox):
         self.wrap(ALLOW, "-DcudaThreadExit=cudaDeviceSynchronize", "-c", "own.cpp")
         self.assertNotIn("cudaDeviceReset", self.sh("nm", "-u", "own.o").stdout)
 
+    def test_warps_are_kept_together_on_a_toolkit_that_cannot_list_its_steps_under_threads(self):
+        self.use("12.0")
+        self.write("old.cu", WAITS_THEN_VOTES % "")
+        self.wrap(ALLOW, *sass(75), "-arch=sm_80", "--threads", "2", "-c", "old.cu")
+        self.assertIn("\n.target sm_61", cuobjdump("-ptx", self.dir / "old.o"))
+
+    def test_a_filter_is_never_skipped_because_the_steps_cannot_be_listed(self):
+        nvcc = self.write("nvcc", '#!/bin/sh\ncase "$*" in *--dryrun*) echo "no list" >&2; exit 3;; esac\ntouch built\n')
+        done = self.wrap("filter-steps", "--filter", "lockstep-warps", "--", nvcc, "-c", "saxpy.cu", ok=False)
+        self.assertEqual((done.returncode, done.stderr, (self.dir / "built").exists()), (3, "no list\n", False))
+
 
 class UnderRun(Sandbox):
     def compile(self, name, *flags, settings=(ALLOW,), launcher=(), ok=True):

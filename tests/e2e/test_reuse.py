@@ -58,6 +58,37 @@ class Reuse(Sandbox):
                 ran, _ = self.repair(failing_on(89), *sass(80, 89, 90))
                 self.assertEqual((ran["cudafe++"], ran["cicc"], ran["ptxas"]), (1, 3, 3))
 
+    def test_under_threads_no_target_is_compiled_twice_and_no_warning_is_lost(self):
+        warns = "#if __CUDA_ARCH__ == 800\n__device__ void f() { int never_used; }\n#endif\n"
+        for release in ("11.8", "13.0"):
+            with self.subTest(release):
+                self.use(release)
+                self.assertEqual(self.repair(failing_on(89), *sass(80, 89, 90), "--threads", "3")[0]["cicc"], 3)
+                _, said = self.repair(warns + failing_on(75), *sass(75, 80), "--threads", "2")
+                self.assertEqual(said.count('"never_used"'), 1)
+
+    def test_under_threads_a_bug_beside_an_overflow_is_not_hidden(self):
+        self.write("k.cu", "#if __CUDA_ARCH__ == 900\n__device__ int f() { return typo; }\n#endif\n" + failing_on(80))
+        self.assertIn('"typo"', self.wrap(*sass(75, 80, 90), "--threads", "2", "-c", "k.cu", ok=False).stderr)
+        self.assertFalse((self.dir / "k.o").exists())
+
+    def test_nothing_is_preprocessed_twice_however_the_host_compiler_is_named(self):
+        (self.dir / "my tools").mkdir()
+        (self.dir / "my tools/gcc").symlink_to(tool("gcc"))
+        plain = self.repair(failing_on(89), *sass(80, 89))[0]["cc1plus"]
+        for compiler in ("g++", tool("g++"), self.dir / "my tools"):
+            with self.subTest(compiler):
+                self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-ccbin", compiler)[0]["cc1plus"], plain)
+
+    def test_a_toolkit_with_a_gcc_of_its_own_still_asks_the_users_for_its_version(self):
+        self.use("11.8")
+        self.env |= {"PATH": f"{self.bin}:{os.environ['PATH']}", "NVCC_WRAP_NVCC": str(self.toolkit.nvcc)}
+        ran, _ = self.repair(failing_on(89), *sass(80, 89, 90))
+        self.assertEqual(ran["cicc"], 3)
+        steps = [self.sh(*prefix, self.toolkit.nvcc, "-v", "-ptx", "k.cu").stderr
+                 for prefix in ([], ["nvcc-wrap", "filter-steps", "--filter", "reuse-steps", "nowhere", "--"])]
+        self.assertEqual(*(re.search(r"--gnu_version=\d+", each)[0] for each in steps))
+
     def test_no_target_is_preprocessed_twice_however_many_fail(self):
         self.write("k.cu", failing_on(89, 90))
         self.wrap(*sass(80, 89, 90), "-fatbin", "k.cu", env={"NVCC_WRAP_INTERNAL_SUMMARY": "summary"})

@@ -4,6 +4,8 @@
 
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/nvcc/compiler.h"
+#include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/nvcc/steps.h"
 #include "testing.h"
 
@@ -21,22 +23,18 @@ class TwoBuilds {
     std::filesystem::remove(path(name));
   }
   void store(std::string_view dry_run) {
-    filters_ = store_steps(dry_run, held_, scratch_.new_folder());
+    filter_ = store_steps(dry_run, held_, scratch_.new_folder());
   }
   bool is_reused(const StepCall& call) const {
-    const FilterDefinition& definition = call.tool == "gcc" ? kReusePreprocessing : kReuseSteps;
     const NextFilter real_tool = [](const StepCall&) { return ExitStatus{1}; };
-    return any_of(filters_, [&](const StepFilter& filter) {
-      return filter.name == definition.name &&
-             definition.run(filter.arguments, call, real_tool).succeeded();
-    });
+    return kReuseSteps.run(filter_.arguments, call, real_tool).succeeded();
   }
 
  private:
   ScratchFolder scratch_;
   std::string folder_ = scratch_.new_folder();
   std::vector<StepFile> held_;
-  std::vector<StepFilter> filters_;
+  StepFilter filter_;
 };
 
 }  // namespace
@@ -87,27 +85,44 @@ TEST_CASE("preprocessing is reused only if nothing that it read knows the list o
     builds.leave("tmpxft_a-5_k.ii",
                  "# 0 \"" + builds.path("k.cu") + "\"\n# 1 \"" + builds.path("k.h") + "\" 1 3\n");
     builds.store(
-        R"(#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E -D "A=\"b c\"" -o "/t/tmpxft_d-5_k.ii")");
+        R"(#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E -D__CUDACC__ -D "A=\"b c\"" -o "/t/tmpxft_d-5_k.ii")");
     CHECK(builds.is_reused({"gcc",
-                            {"-D__CUDA_ARCH_LIST__=800", "-E", "-D", "A=\"b c\"", "-o",
-                             builds.path("tmpxft_b-5_k.ii")}}) == is_free);
+                            {"-D__CUDA_ARCH_LIST__=800", "-E", "-D__CUDACC__", "-D", "A=\"b c\"",
+                             "-o", builds.path("tmpxft_b-5_k.ii")}}) == is_free);
   }
 }
 
 TEST_CASE("preprocessing is not reused for another source, or if it shows the list") {
-  const auto is_reused = [](const std::string& other_source, const std::string& code) {
+  const auto is_reused = [](const std::string& source, const std::string& code) {
     TwoBuilds builds;
-    replace_file(builds.path("k.cu"), "");
-    builds.leave("tmpxft_a-5_k.ii", "# 0 \"" + builds.path("k.cu") + "\"\n" + code);
-    builds.store(R"(#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E "ab.cu" -o "/t/tmpxft_d-5_k.ii"
-#$ gcc -D__CUDA_ARCH_LIST__=800,860 -E ")" +
-                 other_source + R"(" -o "/t/tmpxft_d-6_k.ii")");
-    return builds.is_reused(
-        {"gcc", {"-D__CUDA_ARCH_LIST__=800", "-E", "ab.cu", "-o", builds.path("tmpxft_b-5_k.ii")}});
+    replace_file(builds.path("k.h"), "");
+    builds.leave("tmpxft_a-5_k.ii",
+                 replace_all("# 0 \"HEADER\"\n" + code, "HEADER", builds.path("k.h")));
+    builds.store(R"(#$ "/my tools"/g++-12 -D__CUDA_ARCH_LIST__=800,860 -E -D__CUDACC__ "ab.cu" )"
+                 R"(-o "/t/tmpxft_d-5_k.ii")");
+    return builds.is_reused({"gcc",
+                             {"-D__CUDA_ARCH_LIST__=800", "-E", "-D__CUDACC__", source, "-o",
+                              builds.path("tmpxft_b-5_k.ii")}});
   };
-  CHECK(is_reused("c.cu", "int a = 800;"));
-  CHECK_FALSE(is_reused("a b.cu", "int a = 800;"));
-  CHECK_FALSE(is_reused("c.cu", "int a[] = {800,860};"));
+  const std::string header = "# 1 \"<built-in>\" 1\n# 1 \"HEADER\" 1\n";
+  CHECK(is_reused("ab.cu", header + "int a = 800;"));
+  CHECK_FALSE(is_reused("a b.cu", header + "int a = 800;"));
+  CHECK_FALSE(is_reused("ab.cu", header + "int a[] = {800,860};"));
+  // Without the marks, we cannot tell what it read.
+  CHECK_FALSE(is_reused("ab.cu", "#line 1 \"HEADER\"\nint a = 800;"));
+}
+
+TEST_CASE("under --threads, files are trusted only if the source alone was at fault") {
+  const auto holds_whole_files = [](const std::string& output) {
+    Run run{.diagnostics = parse_output(output), .timings = Timings(), .threads = 2};
+    run.result.status = {1};
+    return run.holds_whole_files();
+  };
+  const std::string typo = "k.cu(3): error: identifier \"x\" is undefined\n";
+  CHECK(holds_whole_files(typo));
+  CHECK_FALSE(holds_whole_files(""));
+  CHECK_FALSE(holds_whole_files(typo + "ptxas fatal   : Could not write to file k.cubin\n"));
+  CHECK_FALSE(holds_whole_files(typo + "nvcc error   : 'cicc' died due to signal 9\n"));
 }
 
 TEST_CASE("a row of --time leads to the temporary files of its step") {

@@ -72,6 +72,8 @@ struct Run {
   bool was_rejected() const;
   /// Its steps ran one after another and we counted them, so we know which one failed.
   bool shows_failed_step() const { return timings && threads == 1; }
+  /// Each file that we hold is from a step that succeeded.
+  bool holds_whole_files() const;
 };
 
 /// What -ccbin is, and what it could be.

@@ -41,7 +41,7 @@ class RealCompiler : public Compiler {
   struct LeftSteps {
     Job job;
     std::vector<StepFile> files;
-    std::vector<StepFilter> filters;
+    std::optional<StepFilter> filter;
   };
 
   std::vector<Run> execute(const std::vector<Job>& jobs) override;
@@ -52,7 +52,7 @@ class RealCompiler : public Compiler {
   bool can_watch(const Job& job, Launcher launcher) const;
   bool can_add_threads();
   bool can_share_steps(const Job& job, Launcher launcher) const;
-  /// `job`, with filters that spare it the steps that an earlier build finished.
+  /// `job`, with a filter that spares it the steps that an earlier build finished.
   Job reusing_steps(Job job);
   const std::string& dry_run(const Edit& edit);
   bool output_may_be_replaced(const Job& job) const;

@@ -19,6 +19,8 @@ struct Edit {
 };
 
 Edit also_remove(Edit edit, Role role);
+/// Makes `edit` list the command's steps, and do nothing else.
+Edit as_dry_run(Edit edit);
 
 Invocation rewrite(const Command& command, const Edit& edit, const FileStore& store);
 

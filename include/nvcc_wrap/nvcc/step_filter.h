@@ -15,6 +15,8 @@ namespace nvcc_wrap {
 //     nvcc-wrap filter-steps --filter NAME ARGUMENT… --filter … -- nvcc …
 
 inline constexpr std::string_view kFilterCommand = "filter-steps";
+/// What filters call the host compiler, whatever its own name.
+inline constexpr std::string_view kHostCompilerTool = "gcc";
 
 /// A filter as a recipe holds it. No argument is `--filter` or `--`.
 struct StepFilter {

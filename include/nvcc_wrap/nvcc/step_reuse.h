@@ -15,14 +15,12 @@ struct StepFile {
   Descriptor file;
 };
 
-/// Copies a build's `files` into `folder`, and returns the filters that reuse them. `dry_run` is
-/// what --dryrun prints for that build. The filters go after any others, as they act as the real
+/// Copies a build's `files` into `folder`, and returns the filter that reuses them. `dry_run` is
+/// what --dryrun prints for that build. The filter goes after any others, as it acts as the real
 /// tools.
-std::vector<StepFilter> store_steps(std::string_view dry_run, const std::vector<StepFile>& files,
-                                    const std::string& folder);
+StepFilter store_steps(std::string_view dry_run, const std::vector<StepFile>& files,
+                       const std::string& folder);
 
-/// There are two, as only a host compiler that nvcc finds on PATH can be stood in for.
 extern const FilterDefinition kReuseSteps;
-extern const FilterDefinition kReusePreprocessing;
 
 }  // namespace nvcc_wrap

@@ -19,6 +19,9 @@ struct Step {
 
 std::vector<Step> parse_dry_run(std::string_view text);
 
+/// Whether this line of --dryrun has the host compiler preprocess a CUDA source.
+bool is_preprocessing_line(std::string_view line);
+
 /// The time that went into one target. Its PTX stands for the front end, which cubins share.
 struct TargetTime {
   Target target;
