@@ -84,7 +84,7 @@ Built::Verdict Investigator::read_failure(const Run& build, const Targets& targe
   const Words sources = request_.command.cuda_sources();
   const bool at_link = errors.front().tool == Tool::nvlink;
   if (!blame.target && (at_link || sources.size() == 1))
-    blame.target = blame_by_message(errors.front(), targets);
+    blame.target = blame_by_message(errors.front(), possible_culprits(build, targets));
   if (!blame.target) return may_depend_on_target(build, targets) ? targets_fault : beyond_targets;
 
   Unit unit;

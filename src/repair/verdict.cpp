@@ -98,6 +98,14 @@ std::optional<Target> blame_by_message(const Finding& error, const Targets& targ
   return suspects.size() == 1 ? std::optional(suspects.front()) : std::nullopt;
 }
 
+Targets possible_culprits(const Run& build, const Targets& targets) {
+  const bool is_plain_overflow = all_of(build.diagnostics.errors(), [](const Finding& error) {
+    return error.tool == Tool::ptxas && error.is_limit();
+  });
+  if (build.threads == 1 || build.missing.size() != 1 || !is_plain_overflow) return targets;
+  return filtered(targets, [&](const Target& target) { return target.code == build.missing[0]; });
+}
+
 Reason reason_for_tool_errors(const std::vector<Finding>& errors, Arch arch,
                               const std::vector<DeviceObject>& link_inputs) {
   std::optional<Reason> result;

@@ -1,5 +1,6 @@
 #include "nvcc_wrap/nvcc/steps.h"
 
+#include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/repair/verdict.h"
 #include "testing.h"
 
@@ -21,6 +22,21 @@ TEST_CASE("CUDA 11.8 compiles the last target first and assembles it last") {
                                  parse_timings(fixture("steps/cuda-11.8.csv")));
   CHECK(blame.target == target("sm_75"));
   CHECK(blame.passed == targets("sm_80"));
+}
+
+TEST_CASE("under --threads, an overflow is put down to the one step that left no file") {
+  const Targets all = targets("sm_75 sm_80 sm_86");
+  const std::string overflow =
+      "ptxas error   : Entry function 'k' uses too much shared data (0xd000 bytes, 0xc000 max)\n";
+  Run run{.diagnostics = parse_output(overflow), .threads = 2, .missing = {all[1].code}};
+  CHECK(possible_culprits(run, all) == Targets{all[1]});
+  SECTION("nvcc may have cleaned up before we looked") {
+    run.missing.push_back(all[2].code);
+  }
+  SECTION("a step that only checks PTX has no file to miss") {
+    run.diagnostics = parse_output(overflow + "ptxas k.ptx, line 9; error   : Unknown symbol\n");
+  }
+  CHECK(possible_culprits(run, all) == all);
 }
 
 TEST_CASE("the step that only checks PTX counts, though it has no name") {

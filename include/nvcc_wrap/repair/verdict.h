@@ -1,6 +1,7 @@
 #pragma once
 
 #include "nvcc_wrap/cuda/objects.h"
+#include "nvcc_wrap/nvcc/compiler.h"
 #include "nvcc_wrap/nvcc/finding.h"
 #include "nvcc_wrap/nvcc/steps.h"
 #include "nvcc_wrap/repair/capability.h"
@@ -23,6 +24,10 @@ Blame blame_step(const std::vector<Step>& steps, const Timings& finished);
 
 /// Without that, `error` may still name its target, or there may be only one that it can be about.
 std::optional<Target> blame_by_message(const Finding& error, const Targets& targets);
+
+/// The `targets` that a failed build may have stumbled on. Under --threads, a step that fails is
+/// among those that left no file, so one such step alone is the culprit.
+Targets possible_culprits(const Run& build, const Targets& targets);
 
 // Each of these turns what one run showed about one target into a Reason.
 
