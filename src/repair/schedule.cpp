@@ -20,15 +20,22 @@ bool is_in_threaded_build(const Evidence& evidence, std::vector<Code> Run::*file
   });
 }
 
+Targets seeming_to_fail(const Evidence& evidence, const Targets& targets) {
+  return filtered(targets, [&](const Target& target) {
+    return is_in_threaded_build(evidence, &Run::missing, target.code) ||
+           is_in_threaded_build(evidence, &Run::missing, ptx_target(target.arch).code);
+  });
+}
+
 }  // namespace
 
 Targets worth_probing_first(const Evidence& evidence, const Targets& targets) {
-  // While each build can take up where the last one stopped, a failed one wastes nothing. It cannot
-  // if the source changes with the list of architectures.
+  Targets untested = without_verdict(evidence, targets);
+  // While each build can take up where the last one stopped, a failed one wastes only the steps
+  // that fail. It cannot if the source changes with the list of architectures.
   if (!evidence.whole_builds.empty() && evidence.whole_builds.back().run->left_steps &&
       !evidence.names_depend_on_arch_list.value_or(false))
-    return {};
-  Targets untested = without_verdict(evidence, targets);
+    return seeming_to_fail(evidence, untested);
   const std::size_t seemed_to_build = std::erase_if(untested, [&](const Target& target) {
     return is_in_threaded_build(evidence, &Run::made, target.code);
   });
@@ -48,10 +55,7 @@ Targets suspects_among(const Evidence& evidence, const Targets& targets) {
   std::stable_partition(untested.begin(), untested.end(), [&](const Target& target) {
     return !is_in_threaded_build(evidence, &Run::made, target.code);
   });
-  const Targets suspects = filtered(untested, [&](const Target& target) {
-    return is_in_threaded_build(evidence, &Run::missing, target.code) ||
-           is_in_threaded_build(evidence, &Run::missing, ptx_target(target.arch).code);
-  });
+  const Targets suspects = seeming_to_fail(evidence, untested);
   return suspects.empty() ? untested : suspects;
 }
 

@@ -1,6 +1,7 @@
 #include "nvcc_wrap/nvcc/steps.h"
 
 #include "nvcc_wrap/nvcc/parser.h"
+#include "nvcc_wrap/repair/schedule.h"
 #include "nvcc_wrap/repair/verdict.h"
 #include "testing.h"
 
@@ -37,6 +38,14 @@ TEST_CASE("under --threads, an overflow is put down to the one step that left no
     run.diagnostics = parse_output(overflow + "ptxas k.ptx, line 9; error   : Unknown symbol\n");
   }
   CHECK(possible_culprits(run, all) == all);
+}
+
+TEST_CASE("when steps can be reused, only a target that left no file is tried alone first") {
+  const Targets all = targets("sm_75 sm_80 sm_86");
+  const Run run{.threads = 2, .made = {all[0].code}, .missing = {all[1].code}, .left_steps = true};
+  Evidence evidence;
+  evidence.whole_builds.push_back({&run});
+  CHECK(worth_probing_first(evidence, all) == Targets{all[1]});
 }
 
 TEST_CASE("the step that only checks PTX counts, though it has no name") {

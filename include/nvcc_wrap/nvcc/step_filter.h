@@ -10,6 +10,7 @@ namespace nvcc_wrap {
 // nvcc finds the programs for its steps through PATH and CICC_PATH, which its profile sets. So we
 // can stand between it and a step while it still drives the build: we set the profile's variables
 // ourselves, with a folder of links to our own binary in front, and tell it to skip the profile.
+// A host compiler that -ccbin names is not on that PATH, so we point -ccbin at a link as well.
 // One command does all that, and the user can run it too:
 //
 //     nvcc-wrap filter-steps --filter NAME ARGUMENT… --filter … -- nvcc …
