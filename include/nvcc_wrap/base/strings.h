@@ -73,8 +73,8 @@ std::string nearest_word(std::string_view word, const Words& candidates);
 /// `word` in a form that a shell reads back as that one word.
 std::string shell_quote(std::string_view word);
 std::string shell_command(const Words& words);
-/// The words that a shell would make of `line`. There are none if it has an operator or runs
-/// another command.
+/// The words that a shell would make of `line`, with variables and patterns expanded. There are
+/// none if it has an operator or runs another command.
 Words shell_words(std::string_view line);
 
 /// Whether `path` survives make, a shell, PATH and nvcc's lists without any quoting.
