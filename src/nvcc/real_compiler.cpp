@@ -45,6 +45,12 @@ bool shows_finished_steps(const Run& run) {
          run.job.recipe.additions.filters.empty();
 }
 
+/// A step that is reused stays silent, so its messages must have been shown when it ran. Without
+/// --threads, whatever follows the last error is from the step that failed.
+bool hides_a_finished_steps_words(const Run& run, const Relay& relay) {
+  return run.threads > 1 ? relay.holds_news() : relay.holds_news_before_an_error();
+}
+
 std::string store_header(const std::string& text) {
   return store_in_cache(text, ".h");
 }
@@ -186,15 +192,16 @@ std::vector<Run> RealCompiler::launch(const std::vector<Job>& jobs, std::size_t 
     if (run.job.purpose == Job::Purpose::build)
       run.threads = std::max(threads, own_threads(command_));
     std::vector<StepFile> files = watchers[index].take_files();
-    run.left_steps = shared_steps && !files.empty() && shows_finished_steps(run) &&
-                     !relays_.at(this->runs().size() + index).err.holds_a_warning();
+    run.left_steps =
+        shared_steps && !files.empty() && shows_finished_steps(run) &&
+        !hides_a_finished_steps_words(run, relays_.at(this->runs().size() + index).err);
     if (run.left_steps) left_steps_ = LeftSteps{run.job, std::move(files)};
   }
   return runs;
 }
 
 bool RealCompiler::can_share_steps(const Job& job, Launcher launcher) const {
-  // A step that is reused stays silent, so its warnings must have been shown when it ran.
+  // Output that may be replaced is held back whole, and a step that is reused stays silent.
   return reuse_works_ && job.shares_steps && writes_users_files(job) && can_watch(job, launcher) &&
          !output_may_be_replaced(job) && !command_.writes_to_stdout() &&
          is_plain_path(temporary_directory());

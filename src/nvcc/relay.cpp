@@ -32,6 +32,12 @@ bool repair_could_answer(std::string_view line) {
                 says);
 }
 
+/// What a tool adds after its errors.
+bool sums_up_errors(std::string_view line) {
+  return contains(line, " detected in the compilation of ") ||
+         contains(line, "ompilation terminated");
+}
+
 }  // namespace
 
 void Relay::feed(std::string_view bytes) {
@@ -51,7 +57,12 @@ void Relay::take_line(std::string_view line) {
   if (pace_ == Pace::at_the_end) return waiting_.append(line);
   const std::string plain = without_escapes(line);
   if (lead_in_.empty() && continues_message(plain)) return pass_on(line);
-  saw_error_ = saw_error_ || repair_could_answer(trim(plain));
+  if (repair_could_answer(trim(plain))) {
+    saw_error_ = true;
+    message_is_about_errors_ = true;
+    holds_news_before_an_error_ = holds_news_;
+  }
+  message_is_about_errors_ = message_is_about_errors_ || sums_up_errors(plain);
   lead_in_ += line;
   const bool leads_in = plain.ends_with(":\n") || plain.ends_with(",\n");
   if (!leads_in || lead_in_.size() > kLongestLeadIn) start_message(std::exchange(lead_in_, {}));
@@ -63,8 +74,9 @@ void Relay::start_message(std::string_view head) {
     fate_ = shown_by_us_.contains(hash) ? Fate::wait : Fate::drop;
   } else {
     fate_ = saw_error_ ? Fate::wait : Fate::show;
-    holds_a_warning_ = holds_a_warning_ || (saw_error_ && contains(head, "warning"));
+    holds_news_ = holds_news_ || (saw_error_ && !message_is_about_errors_);
   }
+  message_is_about_errors_ = false;
   if (fate_ == Fate::show) {
     if (!waiting_.empty()) release();
     if (shown_.size() < kMostRemembered) shown_by_us_.insert(*shown_.insert(hash).first);

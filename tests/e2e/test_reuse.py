@@ -67,6 +67,14 @@ class Reuse(Sandbox):
                 _, said = self.repair(warns + failing_on(75), *sass(75, 80), "--threads", "2")
                 self.assertEqual(said.count('"never_used"'), 1)
 
+    def test_a_report_of_resources_is_not_lost(self):
+        self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-Xptxas", "-v")[0]["cicc"], 2)
+        # ptxas refuses the instruction at once, while it is still at work on the other target.
+        slow = "#pragma unroll\nfor (int i = 0; i < 150; i++) v[i + 9] = sinf(v[v[i]]);"
+        self.write("k.cu", failing_on(75, body='asm volatile("cp.async.commit_group;");').replace("#endif", f"#endif\n{slow}"))
+        said = self.wrap(*sass(75, 80), "--threads", "2", "-Xptxas", "-v", "-c", "k.cu").stderr
+        self.assertEqual(said.count("'_Z1kPi' for 'sm_80'"), 1)
+
     def test_under_threads_a_bug_beside_an_overflow_is_not_hidden(self):
         self.write("k.cu", "#if __CUDA_ARCH__ == 900\n__device__ int f() { return typo; }\n#endif\n" + failing_on(80))
         self.assertIn('"typo"', self.wrap(*sass(75, 80, 90), "--threads", "2", "-c", "k.cu", ok=False).stderr)
@@ -79,6 +87,12 @@ class Reuse(Sandbox):
         for compiler in ("g++", tool("g++"), self.dir / "my tools"):
             with self.subTest(compiler):
                 self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-ccbin", compiler)[0]["cc1plus"], plain)
+
+    def test_a_repair_links_with_the_neighbour_of_the_named_compiler(self):
+        self.write("k.cu", failing_on(89) + "int main() {}\n")
+        for compiler in (tool("clang"), tool("gcc")):
+            self.wrap(*sass(80, 89), "-ccbin", compiler, "k.cu", "-o", "app")
+            self.assertImages("app", "sm_80")
 
     def test_a_toolkit_with_a_gcc_of_its_own_still_asks_the_users_for_its_version(self):
         self.use("11.8")

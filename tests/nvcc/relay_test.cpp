@@ -44,6 +44,24 @@ TEST_CASE("relay: a warning goes out at once, and an error waits with its contex
   }
 }
 
+TEST_CASE("relay: it knows whether more than errors is waiting") {
+  const auto news_in = [](const std::string& output) {
+    Watcher user;
+    Relay run = user.next_run();
+    run.feed(output);
+    return std::pair(run.holds_news(), run.holds_news_before_an_error());
+  };
+  const std::string errors =
+      "In file included from k.cu:2:\nb.h:3:2: error: no\n"
+      "1 error detected in the compilation of \"k.cu\".\n";
+  CHECK(news_in(kUnused + errors + kUnused + errors) == std::pair(false, false));
+  for (const std::string& news :
+       Words{kUnused, usage_on("sm_80"), "a.hpp(7): Warning: Cannot do atomic on local memory\n"}) {
+    CHECK(news_in(errors + news) == std::pair(true, false));
+    CHECK(news_in(errors + news + kOverflowError) == std::pair(true, true));
+  }
+}
+
 TEST_CASE("relay: a first run comes out byte for byte, however it is cut") {
   const std::string output = "  indented\n" + kUnused + kUnused + usage_on("sm_80") + kUnused +
                              std::string(200'000, 'x') + "\nlist:\n" + kOverflowError + kUnused +

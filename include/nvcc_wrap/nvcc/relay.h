@@ -28,8 +28,10 @@ class Relay {
   void feed(std::string_view bytes);
   /// Shows all that still waits.
   void finish();
-  /// Whether a warning that the user has not seen waits behind an error.
-  bool holds_a_warning() const { return holds_a_warning_; }
+  /// Whether something that is no error, and that the user has not seen, waits behind an error.
+  bool holds_news() const { return holds_news_; }
+  /// The same, leaving out what follows the last error.
+  bool holds_news_before_an_error() const { return holds_news_before_an_error_; }
 
  private:
   enum class Fate { show, wait, drop };
@@ -46,7 +48,9 @@ class Relay {
   LineSplitter lines_;
   Shown shown_by_us_;
   bool saw_error_ = false;
-  bool holds_a_warning_ = false;
+  bool holds_news_ = false;
+  bool holds_news_before_an_error_ = false;
+  bool message_is_about_errors_ = false;
   Fate fate_ = Fate::show;  ///< Of the current message.
   std::string
       lead_in_;  ///< Lines such as "In file included from…", which share the next one's fate.
