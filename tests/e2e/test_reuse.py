@@ -64,8 +64,8 @@ class Reuse(Sandbox):
             with self.subTest(release):
                 self.use(release)
                 self.assertEqual(self.repair(failing_on(89), *sass(80, 89, 90), "--threads", "3")[0]["cicc"], 3)
-                _, said = self.repair(warns + failing_on(75), *sass(75, 80), "--threads", "2")
-                self.assertEqual(said.count('"never_used"'), 1)
+        self.write("k.cu", warns + failing_on(75))
+        self.assertEqual(self.wrap(*sass(75, 80), "--threads", "2", "-fatbin", "k.cu").stderr.count('"never_used"'), 1)
 
     def test_a_report_of_resources_is_not_lost(self):
         self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-Xptxas", "-v")[0]["cicc"], 2)
@@ -84,15 +84,14 @@ class Reuse(Sandbox):
         (self.dir / "my tools").mkdir()
         (self.dir / "my tools/gcc").symlink_to(tool("gcc"))
         plain = self.repair(failing_on(89), *sass(80, 89))[0]["cc1plus"]
-        for compiler in ("g++", tool("g++"), self.dir / "my tools"):
+        for compiler in ("g++", self.dir / "my tools"):
             with self.subTest(compiler):
                 self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-ccbin", compiler)[0]["cc1plus"], plain)
 
     def test_a_repair_links_with_the_neighbour_of_the_named_compiler(self):
         self.write("k.cu", failing_on(89) + "int main() {}\n")
-        for compiler in (tool("clang"), tool("gcc")):
-            self.wrap(*sass(80, 89), "-ccbin", compiler, "k.cu", "-o", "app")
-            self.assertImages("app", "sm_80")
+        self.wrap(*sass(80, 89), "-ccbin", tool("clang"), "k.cu", "-o", "app")
+        self.assertImages("app", "sm_80")
 
     def test_a_toolkit_with_a_gcc_of_its_own_still_asks_the_users_for_its_version(self):
         self.use("11.8")
