@@ -22,6 +22,7 @@ bool Run::was_rejected() const {
 }
 
 bool Run::holds_whole_files() const {
+  if (succeeded() || shows_failed_step()) return true;
   // Under --threads, a step that failed is listed like the others. A tool that stops at a fault in
   // the source leaves no output, but one that is killed or runs out of disk may leave half.
   const auto is_in_source = [](const Finding& error) {
@@ -29,8 +30,7 @@ bool Run::holds_whole_files() const {
            error.kind == Finding::Kind::source_error;
   };
   const std::vector<Finding> errors = diagnostics.errors();
-  return succeeded() || shows_failed_step() ||
-         (!crashed() && !errors.empty() && all_of(errors, is_in_source));
+  return !crashed() && !errors.empty() && all_of(errors, is_in_source);
 }
 
 std::vector<const Run*> Compiler::run_some(const std::vector<Job>& jobs) {

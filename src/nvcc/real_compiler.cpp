@@ -73,7 +73,7 @@ Edit with_additions(Edit edit, const Additions& additions) {
   for (const std::string& header : additions.pre_includes)
     append(edit.insert, {"-include", store_header(header)});
   append(edit.trailing, with_files_folder(additions.flags, additions));
-  for (const Role role : additions.removed) edit = also_remove(std::move(edit), role);
+  append(edit.removed, additions.removed);
   return edit;
 }
 

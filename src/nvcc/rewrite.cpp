@@ -147,11 +147,6 @@ Edit as_dry_run(Edit edit) {
   return edit;
 }
 
-Edit also_remove(Edit edit, Role role) {
-  edit.removed.push_back(role);
-  return edit;
-}
-
 Invocation rewrite(const Command& command, const Edit& edit, const FileStore& store) {
   return Rewriter(command, edit, store).run();
 }
@@ -203,7 +198,8 @@ Edit assembler_probe(const Command& command, const std::string& ptx, const Targe
   Edit edit = device_probe(command, "", target, "-cubin", folder, folder + "/probe");
   edit.insert.push_back(ptx);
   edit.kept_input.reset();
-  return also_remove(std::move(edit), Role::language);
+  edit.removed.push_back(Role::language);
+  return edit;
 }
 
 std::string printable(const Words& program, const Invocation& invocation) {

@@ -18,7 +18,6 @@ struct Edit {
   std::optional<std::string> kept_input;  ///< It stays even if inputs are removed.
 };
 
-Edit also_remove(Edit edit, Role role);
 /// Makes `edit` list the command's steps, and do nothing else.
 Edit as_dry_run(Edit edit);
 
