@@ -19,6 +19,8 @@ __attribute__((constructor)) static void note(void) {
 """
 OVERFLOW = "__shared__ int t[60000]; t[*v] = 1; __syncthreads(); *v = t[v[1]];"
 
+SLOW = "#pragma unroll\nfor (int i = 0; i < 150; i++) v[i + 9] = sinf(v[v[i]]);"
+
 
 def failing_on(*archs, body=OVERFLOW):
     condition = " || ".join(f"__CUDA_ARCH__ == {arch}0" for arch in archs)
@@ -60,18 +62,19 @@ class Reuse(Sandbox):
 
     def test_under_threads_no_target_is_compiled_twice_and_no_warning_is_lost(self):
         warns = "#if __CUDA_ARCH__ == 800\n__device__ void f() { int never_used; }\n#endif\n"
+        # nvcc removes the files of a step that outlives the failure at once, so the failing target must end last.
+        source = failing_on(89, body=f"{OVERFLOW}\n{SLOW}")
         for release in ("11.8", "13.0"):
             with self.subTest(release):
                 self.use(release)
-                self.assertEqual(self.repair(failing_on(89), *sass(80, 89, 90), "--threads", "3")[0]["cicc"], 3)
+                self.assertEqual(self.repair(source, *sass(80, 89, 90), "--threads", "3")[0]["cicc"], 3)
         self.write("k.cu", warns + failing_on(75))
         self.assertEqual(self.wrap(*sass(75, 80), "--threads", "2", "-fatbin", "k.cu").stderr.count('"never_used"'), 1)
 
     def test_a_report_of_resources_is_not_lost(self):
         self.assertEqual(self.repair(failing_on(89), *sass(80, 89), "-Xptxas", "-v")[0]["cicc"], 2)
         # ptxas refuses the instruction at once, while it is still at work on the other target.
-        slow = "#pragma unroll\nfor (int i = 0; i < 150; i++) v[i + 9] = sinf(v[v[i]]);"
-        self.write("k.cu", failing_on(75, body='asm volatile("cp.async.commit_group;");').replace("#endif", f"#endif\n{slow}"))
+        self.write("k.cu", failing_on(75, body='asm volatile("cp.async.commit_group;");').replace("#endif", f"#endif\n{SLOW}"))
         said = self.wrap(*sass(75, 80), "--threads", "2", "-Xptxas", "-v", "-c", "k.cu").stderr
         self.assertEqual(said.count("'_Z1kPi' for 'sm_80'"), 1)
 
