@@ -9,17 +9,13 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/base/screen.h"
 #include "nvcc_wrap/base/signals.h"
+#include "nvcc_wrap/cli/filters.h"
 #include "nvcc_wrap/doctor/command.h"
 #include "nvcc_wrap/explain/command.h"
 #include "nvcc_wrap/inspect/command.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
 #include "nvcc_wrap/nvcc/gpus.h"
 #include "nvcc_wrap/nvcc/options.h"
-#include "nvcc_wrap/nvcc/step_reuse.h"
-#include "nvcc_wrap/repair/dynamic_shared/dynamic_shared.h"
-#include "nvcc_wrap/repair/old_api/lockstep.h"
-#include "nvcc_wrap/repair/omit_kernels/omit_kernels.h"
-#include "nvcc_wrap/repair/stand_ins/filters.h"
 #include "nvcc_wrap/report/command.h"
 #include "nvcc_wrap/run/command.h"
 #include "nvcc_wrap/run/host_compiler.h"
@@ -68,22 +64,13 @@ int version_command(const Words& /*arguments*/) {
   return 0;
 }
 
-constexpr auto kStepFilters = std::to_array<const FilterDefinition*>({
-    &kHookLaunchesFilter,
-    &kLockstepFilter,
-    &kMoveArraysFilter,
-    &kOmitFilter,
-    &kReuseSteps,
-    &kSplitWarpsFilter,
-});
-
 int end_as(ExitStatus status) {
   if (status.signal != 0) end_by_signal(status.signal);
   return status.code;
 }
 
 int filter_command(const Words& arguments) {
-  return end_as(run_with_filters(arguments, kStepFilters));
+  return end_as(run_with_filters(arguments, all_filters()));
 }
 
 struct Subcommand {
@@ -129,7 +116,7 @@ std::size_t count_words_after_settings(const Words& rest) {
 }
 
 int dispatch(std::string_view program, Words arguments) {
-  if (const auto status = run_as_step(program, arguments, kStepFilters)) return end_as(*status);
+  if (const auto status = run_as_step(program, arguments, all_filters())) return end_as(*status);
   if (is_gcc_step(base_name(program)))
     return end_as(run_gcc_step(std::string(base_name(program)), arguments));
   const bool under_own_name = base_name(program) != "nvcc";
