@@ -2,9 +2,9 @@
 
 #include <array>
 
+#include "nvcc_wrap/nvcc/ptx_marks.h"
 #include "nvcc_wrap/nvcc/step_reuse.h"
 #include "nvcc_wrap/repair/dynamic_shared/dynamic_shared.h"
-#include "nvcc_wrap/repair/old_api/lockstep.h"
 #include "nvcc_wrap/repair/omit_kernels/omit_kernels.h"
 #include "nvcc_wrap/repair/stand_ins/filters.h"
 
@@ -13,11 +13,10 @@ namespace nvcc_wrap {
 FilterDefinitions all_filters() {
   static constexpr auto kFilters = std::to_array<const FilterDefinition*>({
       &kHookLaunchesFilter,
-      &kLockstepFilter,
+      &kMarkPtx,
       &kMoveArraysFilter,
       &kOmitFilter,
       &kReuseSteps,
-      &kSplitWarpsFilter,
   });
   return kFilters;
 }

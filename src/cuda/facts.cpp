@@ -71,9 +71,9 @@ bool is_tegra(Capability capability) {
 }
 
 bool could_be_gpu(Capability capability) {
-  // From 200 on, the number is most likely a value of __CUDA_ARCH__.
-  const bool future = capability > kGpus.back().capability && capability.number < 200;
-  return future || facts_of(capability) != nullptr;
+  // Generations from 10.0 on still get new members. From 200 on, the number is most likely a value
+  // of __CUDA_ARCH__.
+  return (capability.number >= 100 && capability.number < 200) || facts_of(capability) != nullptr;
 }
 
 std::optional<Arch> other_name(Arch arch) {
@@ -83,17 +83,25 @@ std::optional<Arch> other_name(Arch arch) {
 }
 
 Bytes block_shared_limit(Capability gpu) {
-  const GpuFacts* facts = facts_of(gpu);
-  return (facts ? *facts : known_gpus().back()).max_block_shared_kb * kKilobyte;
+  const GpuFacts* facts =
+      find_last(kGpus, [&](const GpuFacts& one) { return one.capability <= gpu; });
+  return (facts ? *facts : kGpus.front()).max_block_shared_kb * kKilobyte;
+}
+
+bool accepts_oversized_kernels(CudaVersion toolkit) {
+  return toolkit >= CudaVersion{12, 4} && toolkit <= CudaVersion{12, 6};
 }
 
 Bytes static_shared_limit(Arch arch, CudaVersion toolkit) {
   if (arch.number < 20) return 16 * kKilobyte;
-  if (facts_of(arch.capability()) && arch.suffix == Suffix::specific) {
-    if (toolkit >= CudaVersion{13, 0}) return block_shared_limit(arch.capability());
-    // This is what ptxas 12.4 and 12.6 print. Those of 12.2 and 12.8 keep to the usual limit.
-    if (toolkit >= CudaVersion{12, 4} && toolkit <= CudaVersion{12, 6}) return 164 * kKilobyte;
+  if (accepts_oversized_kernels(toolkit)) {
+    // These are the limits that ptxas 12.4 prints.
+    if (has(std::array{52, 61, 70}, arch.number)) return 96 * kKilobyte;
+    return (arch.number < 80 ? 64 : arch.number == 86 ? 100 : 164) * kKilobyte;
   }
+  if (toolkit >= CudaVersion{13, 0} && facts_of(arch.capability()) &&
+      arch.suffix == Suffix::specific)
+    return block_shared_limit(arch.capability());
   return 48 * kKilobyte;
 }
 

@@ -1,5 +1,7 @@
 #include "nvcc_wrap/cuda/outline.h"
 
+#include <map>
+
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/cuda/user_sources.h"
 
@@ -171,6 +173,30 @@ std::vector<Declaration> outline_of(const Preprocessed& pass) {
   Outliner outliner;
   outliner.read_scope(user_tokens(pass), {}, 0);
   return std::move(outliner.declarations);
+}
+
+Declarations closure_of(const std::vector<Declaration>& outline, Names pending) {
+  std::multimap<std::string_view, const Declaration*> by_name;
+  for (const Declaration& one : outline) {
+    by_name.emplace(one.name.text, &one);
+    if (!one.owner.empty()) by_name.emplace(one.owner, &one);
+  }
+  Declarations closure;
+  while (!pending.empty()) {
+    const auto [first, last] = by_name.equal_range(pending.back());
+    pending.pop_back();
+    for (auto entry = first; entry != last; ++entry) {
+      closure.push_back(entry->second);
+      append(pending, names_in(entry->second->head));
+      append(pending, names_in(entry->second->body));
+    }
+    by_name.erase(first, last);
+  }
+  return closure;
+}
+
+bool is_kernel_definition(const Declaration& declaration) {
+  return declaration.is("__global__") && !declaration.body.empty();
 }
 
 }  // namespace nvcc_wrap

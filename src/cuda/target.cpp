@@ -1,6 +1,8 @@
 #include "nvcc_wrap/cuda/target.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
 
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/base/strings.h"
@@ -27,17 +29,26 @@ std::string gencode_value(const Target& target) {
   return fmt::format("arch={},code={}", compute_name(target.arch), to_string(target.code));
 }
 
+std::string arch_list_of(const Targets& targets) {
+  std::set<int> numbers;
+  for (const Target& target : targets) numbers.insert(target.arch.number * 10);
+  return fmt::to_string(fmt::join(numbers, ","));
+}
+
 std::string describe(const Target& target) {
-  if (target.is_ptx()) return "PTX " + dotted(target.code.arch);
-  if (target.arch.number == virtual_arch_of(target.code.arch).number) return to_string(target.code);
-  return fmt::format("{} (from {})", to_string(target.code), compute_name(target.arch));
+  std::string code = target.is_ptx() ? "PTX " + dotted(target.code.arch) : to_string(target.code);
+  if (target.arch.number == virtual_arch_of(target.code.arch).number) return code;
+  return fmt::format("{} (from {})", code, compute_name(target.arch));
 }
 
 std::string describe(const Targets& targets) {
   Words names;
   for (const bool ptx : {false, true}) {
     for (const Target& target : targets) {
-      if (target.is_ptx() == ptx) add_once(names, describe(target));
+      // Its cubin has already said where it is from.
+      const bool is_told = ptx && has(targets, proof_of(target));
+      if (target.is_ptx() == ptx)
+        add_once(names, describe(is_told ? ptx_target(target.code.arch) : target));
     }
   }
   return join(names, ", ");

@@ -7,10 +7,10 @@
 #include "nvcc_wrap/cuda/reach.h"
 #include "nvcc_wrap/explain/floors.h"
 #include "nvcc_wrap/explain/inferred.h"
-#include "nvcc_wrap/hints/arch_misuse.h"
 #include "nvcc_wrap/record/notes.h"
 #include "nvcc_wrap/record/reasons.h"
 #include "nvcc_wrap/repair/capability.h"
+#include "nvcc_wrap/repair/meaning/arch_misuse.h"
 #include "nvcc_wrap/repair/old_api/wording.h"
 
 namespace nvcc_wrap {
@@ -35,7 +35,7 @@ Explanation quote(const Finding& finding) {
 }
 
 Words limit_remedy(const Finding& finding, const Reason& reason, Targets targets) {
-  if (finding.kind != Kind::shared_memory) return describe_remedy(reason, targets, {});
+  if (finding.kind != Kind::shared_memory) return describe_remedy(reason, targets);
   const Bytes usual_limit = static_shared_limit({20}, {});
   if (finding.limit < usual_limit && finding.used <= usual_limit) {
     return {fmt::format(
@@ -47,7 +47,7 @@ Words limit_remedy(const Finding& finding, const Reason& reason, Targets targets
       targets = {cubin_target({gpu.capability.number})};
   }
   // A log does not list the arrays.
-  Words remedy = describe_remedy(reason, targets, {});
+  Words remedy = describe_remedy(reason, targets);
   remedy.front() = fmt::format("shrink its __shared__ arrays{}", after(remedy.front(), "arrays"));
   return remedy;
 }
@@ -246,7 +246,7 @@ Explanation explain_finding(const LogEntry& entry, const Targets& targets) {
     return {fmt::format("{} without _sync does not exist from 7.0 on{}{}", reason.subjects.front(),
                         targets.empty() ? "" : ", so not" + on(targets), place_of(finding)),
             {},
-            describe_remedy(reason, targets, entry.toolkit.value_or(CudaVersion{}))};
+            describe_remedy(reason, targets)};
   }
   switch (finding.kind) {
     case Kind::unsupported_arch:

@@ -57,6 +57,10 @@ Words assumptions_of(const LoggedCommand& call, const InferredPlan& inferred) {
                                 to_string(facts_of(ageing->arch.capability())->last_toolkit),
                                 sm_name(ageing->arch)));
   }
+  if (was_too_old &&
+      any_of(inferred.plan.changes, [](const Change& change) { return change.to.has_value(); }))
+    lines.emplace_back(
+        "  the source is right for a newer __CUDA_ARCH__; through nvcc-wrap it keeps the old one");
   if (!request.arch_chosen) {
     lines.push_back(fmt::format("  no architecture flag reached nvcc, so it took its default, {}",
                                 brief_names(targets_of(request.asked))));

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "nvcc_wrap/base/lists.h"
-#include "nvcc_wrap/hints/arch_misuse.h"
 #include "nvcc_wrap/hints/traps.h"
 #include "nvcc_wrap/nvcc/toolkits.h"
+#include "nvcc_wrap/repair/meaning/arch_misuse.h"
 #include "nvcc_wrap/repair/old_api/remedy.h"
 #include "nvcc_wrap/repair/old_api/wording.h"
 

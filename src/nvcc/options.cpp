@@ -63,7 +63,7 @@ constexpr auto kValueOptions = std::to_array<OptionInfo>({
     {"output-file", "o", Role::output},
     {"output-directory", "odir", Role::output_directory},
     {"dependency-output", "MF", Role::dependency_file},
-    {"dependency-target-name", "MT", Role::dependency_detail},
+    {"dependency-target-name", "MT", Role::dependency_target},
     {"keep-dir", "keep-dir", Role::side_output},
     {"fdevice-time-trace", "fdevice-time-trace", Role::side_output},
     {"time", "time", Role::time},

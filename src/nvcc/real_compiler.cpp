@@ -11,6 +11,7 @@
 #include "nvcc_wrap/nvcc/depfiles.h"
 #include "nvcc_wrap/nvcc/gpus.h"
 #include "nvcc_wrap/nvcc/parser.h"
+#include "nvcc_wrap/nvcc/staging.h"
 #include "nvcc_wrap/nvcc/step_watcher.h"
 #include "nvcc_wrap/nvcc/toolkits.h"
 
@@ -77,16 +78,33 @@ Edit with_additions(Edit edit, const Additions& additions) {
   return edit;
 }
 
-Edit build_edit(const Command& command, const Recipe& recipe) {
-  Edit edit = recipe.targets ? retarget(command, *recipe.targets) : Edit();
-  append(edit.trailing, with_files_folder(recipe.additions.inputs, recipe.additions));
-  return with_additions(std::move(edit), recipe.additions);
+Edit with_header(Edit edit, const Spelling& spelling) {
+  // nvcc's own -include would come after the toolkit's headers, which must see these macros too.
+  if (!spelling.header.empty())
+    append(edit.insert, {"-Xcompiler", "-include," + store_header(spelling.header)});
+  return edit;
+}
+
+/// nvcc's steps name carriers, and the repair thinks in meanings.
+void read_as_meanings(Run& run, const Carried& carried) {
+  for (auto* files : {&run.held_ptx, &run.held_preprocessed}) {
+    for (HeldFile& file : *files) file.arch = carried.meaning_of(file.arch);
+  }
+  for (auto* codes : {&run.made, &run.missing}) {
+    for (Code& code : *codes) {
+      if (code.kind == CodeKind::ptx) code.arch = carried.meaning_of(code.arch);
+    }
+  }
+  if (!run.timings) return;
+  for (TargetTime& time : run.timings->times)
+    time.target.arch = carried.meaning_of(time.target.arch);
 }
 
 /// For a job that runs one source alone, for one target or nvcc's default.
-Edit source_edit(const Command& command, const Job& job, const std::string& folder) {
+Edit source_edit(const Command& command, const Job& job, const Targets& carried,
+                 const std::string& folder) {
   const std::optional<Target> target =
-      job.recipe.targets ? std::optional(job.recipe.targets->front()) : std::nullopt;
+      carried.empty() ? std::nullopt : std::optional(carried.front());
   if (job.ptx) {
     const std::string file = folder + "/" + compute_name(target->arch) + ".ptx";
     replace_file(file, *job.ptx);
@@ -140,18 +158,67 @@ std::vector<Run> RealCompiler::execute(const std::vector<Job>& jobs) {
   std::vector<Job> batch = jobs;
   batch.resize(slots.count() / threads);
 
+  for (Job& job : batch)
+    job.rehearsal |= job.provisional && staging_for(command_) == Staging::impossible;
+
   const Launcher launcher = launcher_for(first.recipe);
   std::vector<Run> runs = launch(batch, threads, launcher);
   if (launcher == Launcher::used && any_of(runs, was_garbled_by_sccache))
     runs = launch(batch, threads, Launcher::bypassed);
-  if (writes_users_files(first)) {
-    const Additions& additions = first.recipe.additions;
-    for (const std::string& header : additions.pre_includes)
-      hide_from_depfiles(depfiles_of(command_), store_header(header));
-    if (!additions.files.empty())
-      hide_from_depfiles(depfiles_of(command_), store_folder_in_cache(additions.files));
-  }
+  if (writes_users_files(batch.front())) hide_our_headers(runs.front());
   return runs;
+}
+
+void RealCompiler::hide_our_headers(Run& build) {
+  const Additions& additions = build.job.recipe.additions;
+  Words paths = transformed(additions.pre_includes, store_header);
+  if (!additions.files.empty()) paths.push_back(store_folder_in_cache(additions.files));
+  if (const std::string header = spelling_of(build.job).header; !header.empty())
+    paths.push_back(store_header(header));
+  Words depfiles = depfiles_of(command_);
+  if (command_.has(Role::dependencies_only) && !command_.writes_to_stdout())
+    append(depfiles, outputs_of(command_));
+  for (const std::string& path : paths) hide_from_depfiles(depfiles, path);
+  if (paths.empty() || !command_.has(Role::dependencies_only) || !command_.writes_to_stdout())
+    return;
+  Spool& listed = build.result.streams_merged ? build.result.err : build.result.out;
+  std::string text = listed.text();
+  for (const std::string& path : paths) text = without_dependency(text, path);
+  listed = Spool();
+  listed.append(text);
+  relays_.erase(runs().size());  // They hold the text as it was, and have shown none of it.
+}
+
+const Run& RealCompiler::accept(const Run& build) {
+  const bool is_in_place = build.staged_in.empty()
+                               ? !build.job.provisional || !build.job.rehearsal
+                               : !build.succeeded() || move_into_place(command_, build.staged_in);
+  if (is_in_place) return build;
+  Job again = build.job;
+  again.provisional = again.rehearsal = false;
+  return run(again);
+}
+
+Spelling RealCompiler::spelling_of(const Recipe& recipe) {
+  // The user's own command must cost no question to the toolkit.
+  return spell(command_, recipe.targets ? toolkit() : Toolkit(), recipe);
+}
+
+Spelling RealCompiler::spelling_of(const Job& job) {
+  if (!job.source) return spelling_of(job.recipe);
+  // Such a job makes no LTO code, whatever the command does.
+  const Command alone = parse_command({{"-x", "cu", "-c", "source"}}, {});
+  Spelling spelling = spell(alone, job.recipe.targets ? toolkit() : Toolkit(), job.recipe);
+  if (job.ptx) spelling.header.clear();
+  if (job.ptx || job.purpose == Job::Purpose::preprocess) spelling.filter.reset();
+  return spelling;
+}
+
+Edit RealCompiler::build_edit(const Recipe& recipe) {
+  const Spelling spelling = spelling_of(recipe);
+  Edit edit = recipe.targets ? retarget(command_, spelling) : Edit();
+  append(edit.trailing, with_files_folder(recipe.additions.inputs, recipe.additions));
+  return with_additions(with_header(std::move(edit), spelling), recipe.additions);
 }
 
 std::vector<Run> RealCompiler::launch(const std::vector<Job>& jobs, std::size_t threads,
@@ -160,8 +227,11 @@ std::vector<Run> RealCompiler::launch(const std::vector<Job>& jobs, std::size_t 
   Words folders;
   std::deque<StepWatcher> watchers;
   for (const Job& job : jobs) {
-    folders.push_back(writes_users_files(job) ? "" : scratch_.new_folder());
+    const bool is_staged =
+        job.provisional && writes_users_files(job) && staging_for(command_) == Staging::in_folder;
+    folders.push_back(writes_users_files(job) && !is_staged ? "" : scratch_.new_folder());
     Edit edit = edit_for(job, folders.back());
+    if (is_staged) edit = staged(command_, std::move(edit), folders.back());
     if (threads > 1) append(edit.trailing, {"--threads", std::to_string(threads)});
     ProcessSpec& spec = specs.emplace_back(
         spec_for(can_share_steps(job, launcher) ? reusing_steps(job) : job, edit, launcher));
@@ -189,6 +259,8 @@ std::vector<Run> RealCompiler::launch(const std::vector<Job>& jobs, std::size_t 
       return launch(jobs, threads, launcher);
     }
     watchers[index].finish(run);
+    read_as_meanings(run, spelling_of(run.job).carried);
+    if (writes_users_files(run.job)) run.staged_in = folders[index];
     if (run.job.purpose == Job::Purpose::build)
       run.threads = std::max(threads, own_threads(command_));
     std::vector<StepFile> files = watchers[index].take_files();
@@ -222,8 +294,11 @@ Job RealCompiler::reusing_steps(Job job) {
   return job;
 }
 
-Edit RealCompiler::edit_for(const Job& job, const std::string& folder) const {
-  Edit edit = job.source ? source_edit(command_, job, folder) : build_edit(command_, job.recipe);
+Edit RealCompiler::edit_for(const Job& job, const std::string& folder) {
+  const Spelling spelling = spelling_of(job);
+  Edit edit = job.source ? with_header(source_edit(command_, job, spelling.carried.targets, folder),
+                                       spelling)
+                         : build_edit(job.recipe);
   if (job.source && !job.ptx) edit = with_additions(std::move(edit), job.recipe.additions);
   if (!job.source && !writes_users_files(job)) edit = into_scratch(command_, edit, folder);
   if (!job.measure) return edit;
@@ -239,10 +314,8 @@ ProcessSpec RealCompiler::spec_for(const Job& job, const Edit& edit, Launcher la
   const FileStore temporary = [&](const std::string& text) { return scratch_.store(text); };
   Invocation invocation =
       rewrite(command_, edit, is_real ? FileStore(store_options_file) : temporary);
-  ProcessSpec spec{.command = program_for(job.recipe),
+  ProcessSpec spec{.command = program_for(job, is_real ? launcher : Launcher::bypassed),
                    .variables = std::move(invocation.variables)};
-  if (is_real && launcher == Launcher::used)
-    spec.command.insert(spec.command.begin(), program_.launcher);
   append(spec.command, invocation.arguments);
   spec.variables.insert(program_.variables.begin(), program_.variables.end());
   spec.input = stdin_copy_.empty() && !is_real ? "/dev/null" : stdin_copy_;
@@ -266,13 +339,15 @@ bool RealCompiler::can_add_threads() {
 }
 
 RealCompiler::Launcher RealCompiler::launcher_for(const Recipe& recipe) const {
-  // A cache cannot see what filters do, and sccache would run the steps without them.
+  // A cache cannot see what a remedy's filters do. The marks on PTX it sees in our header.
   return program_.launcher.empty() || !recipe.additions.filters.empty() ? Launcher::bypassed
                                                                         : Launcher::used;
 }
 
-Words RealCompiler::program_for(const Recipe& recipe) const {
-  Words words = filter_prefix(recipe.additions.filters);
+Words RealCompiler::program_for(const Job& job, Launcher launcher) {
+  std::vector<StepFilter> filters = job.recipe.additions.filters;
+  if (const auto marks = spelling_of(job).filter) filters.insert(filters.begin(), *marks);
+  Words words = filter_prefix(filters, launcher == Launcher::used ? program_.launcher : "");
   words.push_back(program_.path);
   return words;
 }
@@ -289,7 +364,12 @@ std::optional<Arch> RealCompiler::default_arch() {
 }
 
 std::vector<Step> RealCompiler::steps(const Recipe& recipe) {
-  return parse_dry_run(dry_run(build_edit(command_, recipe)));
+  std::vector<Step> listed = parse_dry_run(dry_run(build_edit(recipe)));
+  const Carried carried = spelling_of(recipe).carried;
+  for (Step& step : listed) {
+    if (step.arch) step.arch = carried.meaning_of(*step.arch);
+  }
+  return listed;
 }
 
 const std::string& RealCompiler::dry_run(const Edit& edit) {
@@ -375,7 +455,7 @@ int RealCompiler::replay(const Run& run) {
 }
 
 void RealCompiler::exec(const Recipe& recipe) {
-  ProcessSpec spec = spec_for({}, build_edit(command_, recipe), launcher_for(recipe));
+  ProcessSpec spec = spec_for({.recipe = recipe}, build_edit(recipe), launcher_for(recipe));
   if (!spec.input.empty()) {
     const Descriptor source(open(std::exchange(spec.input, {}).c_str(), O_RDONLY | O_CLOEXEC));
     dup2(source.get(), STDIN_FILENO);
@@ -384,9 +464,9 @@ void RealCompiler::exec(const Recipe& recipe) {
   exec_process(spec);
 }
 
-std::string RealCompiler::printable(const Recipe& recipe) const {
-  return nvcc_wrap::printable(program_for(recipe),
-                              rewrite(command_, build_edit(command_, recipe), store_options_file));
+std::string RealCompiler::printable(const Recipe& recipe) {
+  return nvcc_wrap::printable(program_for({.recipe = recipe}, Launcher::bypassed),
+                              rewrite(command_, build_edit(recipe), store_options_file));
 }
 
 }  // namespace nvcc_wrap

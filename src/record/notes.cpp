@@ -24,10 +24,10 @@ std::string note_on_kernels(KernelWarning::Kind kind, std::string_view names,
           gpus, names);
     default:
       return fmt::format(
-          "check {}: a warp's threads seem to exchange data there through shared "
-          "memory with no barrier. That was safe before 7.0, and can give wrong "
-          "results on {}. Put __syncwarp() between each write and the next read.",
-          names, gpus);
+          "on {}, a launch of {} will fail: it has more shared memory than those GPUs give a "
+          "block, "
+          "although this toolkit's ptxas accepts it.",
+          gpus, names);
   }
 }
 
@@ -47,6 +47,20 @@ Words notes_on_kernels(const std::vector<KernelWarning>& warnings) {
     notes.push_back(note_on_kernels(key.first, join(names, ", "), describe(key.second)));
   }
   return notes;
+}
+
+std::string note_other_source(const Fallback& raise) {
+  return fmt::format(
+      "{} will run the source for {}, which differs from that for {}. Check its results.",
+      describe(raise.gpus), sm_name(raise.targets.substitute.arch),
+      sm_name(raise.targets.meant.arch));
+}
+
+std::string note_not_written_for(const Reach& gpus, const Targets& built) {
+  return fmt::format(
+      "this file is written for other GPUs than {}, so it was built as the project "
+      "asks, for {}. Its kernels will not launch on {}.",
+      describe(gpus), describe(built), describe(gpus));
 }
 
 std::string note_not_an_architecture(std::string_view value) {

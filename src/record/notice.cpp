@@ -59,7 +59,7 @@ void add_remedies(const Record& record, Words& lines) {
 /// Whether the changes are those that every file of the build gets, whatever it holds.
 bool is_routine(const Record& record) {
   return record.fallbacks.empty() && all_of(record.changes, [&](const Change& change) {
-           return change.reason.is_from_toolkit() ||
+           return change.reason.is_from_toolkit() || change.reason.cause == Cause::local_gpu ||
                   (record.is_narrowed() && change.reason.is_from_gpus());
          });
 }
@@ -87,10 +87,8 @@ std::string repair_notice(const Record& record, Summary summary) {
     add_default_note(record, lines);
   add_remedies(record, lines);
   for (const Fallback& fallback : record.fallbacks) {
-    lines.push_back(fmt::format(
-        "{} would fall back to {}, {}; not counted below", describe(fallback.gpus),
-        describe(fallback.targets.substitute),
-        fallback.is_stub ? "where a kernel does no work" : "for which the source differs"));
+    lines.push_back(fmt::format("{} will fall back to {}, for which the source differs",
+                                describe(fallback.gpus), describe(fallback.targets.substitute)));
   }
   if (record.runs_on) lines.push_back("runs on: " + describe_with_cards(*record.runs_on));
   if (!record.lost.empty())
@@ -102,8 +100,7 @@ std::string repair_notice(const Record& record, Summary summary) {
     std::erase_if(lost, [&](const Target& target) {
       return !record.lost.contains(target.code.arch.capability());
     });
-    Words remedy =
-        describe_remedy(group.reason, lost.empty() ? group.targets : lost, record.toolkit);
+    Words remedy = describe_remedy(group.reason, lost.empty() ? group.targets : lost);
     if (legacy) remedy.pop_back();  // It suggests the setting that is already on.
     if (legacy || !record.lost.empty())
       add_labelled(lines, legacy ? "to be safe: " : "to keep it: ", remedy);
@@ -181,15 +178,6 @@ Words describe_dead_kernel(const Record& record, const Refusal& refusal) {
                               sm_name(meant.arch), sm_name(substitute.arch)));
   lines.push_back(fmt::format("to fix it: give it code for {} where the source tests __CUDA_ARCH__",
                               sm_name(substitute.arch)));
-  if (has(record.asked, substitute) && !record.is_narrowed()) {
-    lines.push_back(
-        fmt::format("the project's own {} has it so too. If the program never launches it there: "
-                    "take {} out of the build's list, or set --wrap-only",
-                    describe(substitute), sm_name(meant.arch)));
-  } else if (record.is_narrowed()) {
-    lines.emplace_back(
-        "if this file is not meant for your GPU: build without the only and gpus settings");
-  }
   return lines;
 }
 
@@ -200,15 +188,19 @@ std::string refusal_notice(const Record& record, const Refusal& refusal) {
       append(lines, describe_reason(group.reason, group.targets, record.toolkit));
     }
   }
-  if (refusal.kind == Refusal::Kind::stub && !refusal.reason.is_from_source()) {
+  if (!refusal.detail.empty()) lines.push_back(refusal.detail);
+  if (refusal.kind == Refusal::Kind::other_meaning && !refusal.reason.is_from_source()) {
+    lines.push_back(
+        fmt::format("to fix it: make the source right for {} where it tests __CUDA_ARCH__",
+                    sm_name(refusal.substitute.value_or(Target{}).arch)));
+  } else if (refusal.kind == Refusal::Kind::stub && !refusal.reason.is_from_source()) {
     append(lines, describe_dead_kernel(record, refusal));
   } else if (refusal.reason.cause == Cause::named_gpu) {
     lines.emplace_back("this kind of command takes one architecture, and it already has another");
   } else if (refusal.target) {
     append(lines, describe_reason(refusal.reason, {*refusal.target}, record.toolkit));
     if (refusal.kind != Refusal::Kind::named_gpu) add_default_note(record, lines);
-    add_labelled(lines,
-                 "to fix it: ", describe_remedy(refusal.reason, {*refusal.target}, record.toolkit));
+    add_labelled(lines, "to fix it: ", describe_remedy(refusal.reason, {*refusal.target}));
   }
   add_ways_out(record, refusal, lines);
   return notice_paragraph(record, refusal_headline(record, refusal), lines);
@@ -231,6 +223,14 @@ std::string refusal_headline(const Record& record, const Refusal& refusal) {
           "traps",
           gpu_name(refusal.gpu), demangle(refusal.kernel),
           describe(refusal.substitute.value_or(Target{})));
+    case Refusal::Kind::other_meaning:
+      return fmt::format(
+          "not repaired: {} would run the source for {} in place of that for {}",
+          refusal.gpu.capability == kFutureGpus ? "future GPUs" : gpu_name(refusal.gpu),
+          sm_name(refusal.substitute.value_or(Target{}).arch),
+          sm_name(refusal.target.value_or(Target{}).arch));
+    case Refusal::Kind::wrong_result:
+      return "not repaired: the program would build, and give wrong results";
     case Refusal::Kind::named_gpu:
       return fmt::format("cannot build native code for {}, which the gpus setting asks for",
                          gpu_name(refusal.gpu));

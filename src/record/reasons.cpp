@@ -96,17 +96,14 @@ Words dynamic_memory_remedy(const Reason& reason, const Targets& targets) {
   return lines;
 }
 
-Words legacy_warp_remedy(const Reason& reason, CudaVersion toolkit) {
+Words legacy_warp_remedy(const Reason& reason) {
   const Words replacements = transformed(reason.subjects, [](const std::string& name) {
     return name.starts_with("__") ? fmt::format("{0}(...) becomes {0}_sync(mask, ...)", name)
                                   : fmt::format("{0} becomes {0}.sync", name);
   });
   return {fmt::format("{}; the mask is 0xffffffff when the whole warp takes part",
                       join(replacements, ", ")),
-          toolkit.release < 13
-              ? "or set --wrap-legacy-warp to build newer GPUs from pre-7.0 PTX, which may give "
-                "wrong results"
-              : "--wrap-legacy-warp, which builds from pre-7.0 PTX, needs CUDA 12.9 or older"};
+          "or set --wrap-legacy-warp to build newer GPUs from the source for sm_61"};
 }
 
 }  // namespace
@@ -148,6 +145,15 @@ Words describe_reason(const Reason& reason, const Targets& targets, CudaVersion 
     case Cause::legacy_warp:
       return {fmt::format("{} without _sync does not exist from 7.0 on, so not on {}{}", subjects,
                           names, place_in_words(reason))};
+    case Cause::retired_code:
+      return {fmt::format("CUDA {} can no longer compile the source for {}: {}{}",
+                          to_string(toolkit), sm_name(targets.front().arch), subjects,
+                          place_in_words(reason))};
+    case Cause::dead_kernel:
+      return {
+          fmt::format("a kernel does no work in the source for {}, and works in that for a later "
+                      "architecture",
+                      sm_name(targets.front().arch))};
     case Cause::input_needs_suffix:
       return {fmt::format("{} was built for {}, and a link for {} can leave its kernels out",
                           reason.source.value_or("an input"),
@@ -165,7 +171,7 @@ Words describe_reason(const Reason& reason, const Targets& targets, CudaVersion 
   }
 }
 
-Words describe_remedy(const Reason& reason, const Targets& targets, CudaVersion toolkit) {
+Words describe_remedy(const Reason& reason, const Targets& targets) {
   if (reason.only_with_debug) return {"use -lineinfo in place of -G, or add -dopt=on to it"};
   if (reason.cause == Cause::shared_memory) return dynamic_memory_remedy(reason, targets);
   if (reason.is_limit()) return {how_to_fit(reason.cause)};
@@ -175,7 +181,7 @@ Words describe_remedy(const Reason& reason, const Targets& targets, CudaVersion 
     case Cause::compiler_rule:
       return {"give that code an alternative under #if __CUDA_ARCH__"};
     case Cause::legacy_warp:
-      return legacy_warp_remedy(reason, toolkit);
+      return legacy_warp_remedy(reason);
     case Cause::input_lacks_target:
       return {fmt::format("build {} for {} too, or every file for targets that all of them have",
                           reason.source.value_or("an input"), brief_names(targets))};

@@ -32,15 +32,17 @@ constexpr auto names_of(Attempt::Purpose) {
   return names_up_to<Attempt::Purpose::ptx>("build", "probe", "preprocess", "ptx");
 }
 constexpr auto names_of(Refusal::Kind) {
-  return names_up_to<Refusal::Kind::driver_too_old>("blocked", "nothing_builds", "stub",
-                                                    "named_gpu", "local_gpu", "driver_too_old");
+  return names_up_to<Refusal::Kind::wrong_result>("blocked", "nothing_builds", "stub", "named_gpu",
+                                                  "local_gpu", "driver_too_old", "other_meaning",
+                                                  "wrong_result");
 }
 constexpr auto names_of(Cause) {
   return names_up_to<Cause::unexplained>(
       "too_old", "too_new", "renamed", "missing_suffix", "shared_memory", "shared_budget",
       "parameters", "constant_memory", "local_memory", "registers", "instruction", "missing_name",
-      "compiler_rule", "source_check", "demoted_doubles", "legacy_warp", "input_needs_suffix",
-      "input_lacks_target", "named_gpu", "unlisted_gpu", "bug", "unexplained");
+      "compiler_rule", "source_check", "demoted_doubles", "legacy_warp", "retired_code",
+      "dead_kernel", "input_needs_suffix", "input_lacks_target", "named_gpu", "unlisted_gpu",
+      "local_gpu", "symbol_in_string", "unguarded_exchange", "bug", "unexplained");
 }
 
 /// Calls `field(key, member)` for each member. Writing and reading share it, so they cannot differ.
@@ -74,7 +76,7 @@ void for_each_field(T& value, Visit field) {
     FIELD(gpus), FIELD(is_stub);
   } else if constexpr (std::is_same_v<Plain, Refusal>) {
     FIELD(kind), FIELD(target), FIELD(reason), FIELD(gpu), field("mangled", value.kernel);
-    FIELD(substitute), FIELD(driver), FIELD(local_may_build);
+    FIELD(substitute), FIELD(driver), FIELD(local_may_build), FIELD(detail);
   } else if constexpr (std::is_same_v<Plain, Gpu>) {
     FIELD(name), FIELD(capability);
   } else if constexpr (std::is_same_v<Plain, KernelUsage>) {

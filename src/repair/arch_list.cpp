@@ -1,8 +1,6 @@
 #include "nvcc_wrap/repair/arch_list.h"
 
-#include <fmt/ranges.h>
-
-#include <set>
+#include <fmt/format.h>
 
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/base/names.h"
@@ -17,12 +15,6 @@ bool names_depend_on_arch_list(const Preprocessed& pass, Arch listed) {
     return any_of(identifiers(line.text),
                   [&](std::string_view name) { return contains(name, marker); });
   });
-}
-
-std::string arch_list_of(const Targets& targets) {
-  std::set<int> numbers;
-  for (const Target& target : targets) numbers.insert(target.arch.number * 10);
-  return fmt::to_string(fmt::join(numbers, ","));
 }
 
 bool may_keep_arch_list(const Targets& usual, const Targets& built) {

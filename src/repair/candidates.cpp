@@ -1,13 +1,10 @@
 #include "nvcc_wrap/repair/candidates.h"
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 
 namespace nvcc_wrap {
 namespace {
-
-bool is_too_old(const Toolkit& toolkit, Arch arch) {
-  return !toolkit.archs.empty() && arch.number < toolkit.archs.begin()->number;
-}
 
 /// `arch` under a name that the toolkit knows, keeping as much of its suffix as there is.
 std::optional<Arch> known_name(const Toolkit& toolkit, Arch arch) {
@@ -16,14 +13,6 @@ std::optional<Arch> known_name(const Toolkit& toolkit, Arch arch) {
     if (toolkit.supports(name.plain())) return name.plain();
   }
   return std::nullopt;
-}
-
-/// The virtual architecture nearest to `wanted` from which the toolkit can build `code`.
-Arch virtual_arch_for(const Toolkit& toolkit, Arch wanted, Arch code) {
-  const auto name = known_name(toolkit, virtual_arch_of(wanted));
-  if (name && name->number <= code.number) return *name;
-  if (is_too_old(toolkit, wanted)) return virtual_arch_of(toolkit.archs.begin()->plain());
-  return toolkit.newest_virtual_up_to(std::min(wanted.number, code.number)).value_or(code);
 }
 
 Targets for_too_new(const Request& request, const Target& target) {
@@ -39,16 +28,9 @@ Targets for_too_new(const Request& request, const Target& target) {
 }
 
 Targets legacy_warp_candidates(const Request& request, const Target& target) {
-  // One that was asked for already keeps __CUDA_ARCH__ to values that the author has seen.
-  std::optional<Arch> chosen;
-  for (const AskedTarget& asked : request.asked) {
-    const Arch arch = asked.target.arch;
-    if (arch < kFirstWithoutLegacyWarp && request.toolkit.supports_virtual(arch) && arch > chosen)
-      chosen = arch;
-  }
-  if (!chosen && request.toolkit.supports(Arch{60})) chosen = Arch{60};
-  if (!chosen) return {};
-  return {target.is_ptx() ? ptx_target(*chosen) : Target{*chosen, target.code}};
+  if (!request.keeps_meaning && !request.toolkit.supports(kLegacyWarpArch)) return {};
+  return {
+      with_meaning(request.toolkit, {target.code.kind, target.code.arch.plain()}, kLegacyWarpArch)};
 }
 
 /// What to add for `gpu`, whose plain architecture is `arch`.
@@ -61,12 +43,22 @@ Targets native_targets(const Request& request, Capability gpu, Arch arch) {
   const auto asks_for = [&](CodeKind kind) {
     return any_of(asked, [&](const Target& target) { return target.code.kind == kind; });
   };
-  if (!request.is_narrowed() || !asks_for(CodeKind::lto)) return {cubin_target(arch)};
-  const Target lto{arch, {CodeKind::lto, arch}};
-  return asks_for(CodeKind::cubin) ? Targets{cubin_target(arch), lto} : Targets{lto};
+  const Arch meaning =
+      kept_meaning(request, meant_for(request, gpu).value_or(Target{arch}).arch, arch);
+  const Target cubin{meaning, {CodeKind::cubin, arch}};
+  if (!request.is_narrowed() || !asks_for(CodeKind::lto)) return {cubin};
+  const Target lto{meaning, {CodeKind::lto, arch}};
+  return asks_for(CodeKind::cubin) ? Targets{cubin, lto} : Targets{lto};
 }
 
 }  // namespace
+
+Arch virtual_arch_for(const Toolkit& toolkit, Arch wanted, Arch code) {
+  const auto name = known_name(toolkit, virtual_arch_of(wanted));
+  if (name && name->number <= code.number) return *name;
+  if (toolkit.has_retired(wanted)) return toolkit.oldest_virtual();
+  return toolkit.newest_virtual_up_to(std::min(wanted.number, code.number)).value_or(code);
+}
 
 std::optional<Reason> toolkit_objection(const Toolkit& toolkit, const Target& target) {
   if (toolkit.supports(target)) return std::nullopt;
@@ -75,7 +67,7 @@ std::optional<Reason> toolkit_objection(const Toolkit& toolkit, const Target& ta
     return Reason{name->number == arch.number && *name != arch ? Cause::missing_suffix
                                                                : Cause::renamed};
   }
-  return Reason{is_too_old(toolkit, arch) ? Cause::too_old : Cause::too_new};
+  return Reason{toolkit.has_retired(arch) ? Cause::too_old : Cause::too_new};
 }
 
 Targets respell(const Request& request, const Target& target) {
@@ -83,9 +75,12 @@ Targets respell(const Request& request, const Target& target) {
   const auto code =
       known_name(toolkit, target.is_ptx() ? virtual_arch_of(target.code.arch) : target.code.arch);
   if (!code)
-    return is_too_old(toolkit, target.code.arch) ? Targets() : for_too_new(request, target);
+    return toolkit.has_retired(target.code.arch) ? Targets() : for_too_new(request, target);
   if (target.is_ptx()) return {ptx_target(*code)};
-  Targets targets{{virtual_arch_for(toolkit, target.arch, *code), {target.code.kind, *code}}};
+  const Arch meaning = request.keeps_meaning && toolkit.has_retired(target.arch)
+                           ? kept_meaning(request, target.arch, *code)
+                           : virtual_arch_for(toolkit, target.arch, *code);
+  Targets targets{{meaning, {target.code.kind, *code}}};
   // Nothing says that an sm_101 cubin loads where the GPU calls itself 11.0.
   if (code->number < target.code.arch.number && !request.single_target)
     targets.push_back(ptx_target(code->plain()));
@@ -103,26 +98,25 @@ Targets same_gpu_candidates(const Request& request, const AskedTarget& asked,
     return {{target.arch, {target.code.kind, reason.needs.value_or(code)}}};
 
   Targets candidates;
-  for (const Arch arch : toolkit.plain_archs()) {
-    if (request.has_sources && arch.number > target.arch.number && arch.number <= code.number &&
-        toolkit.supports_virtual(arch)) {
-      candidates.push_back({arch, target.code});
-    }
-  }
+  for (const Arch arch :
+       request.has_sources ? later_meanings(request, target) : std::vector<Arch>())
+    candidates.push_back(with_meaning(toolkit, target.code, arch));
   if (!asked.by_name && !request.native_gpus().contains(code.capability())) return candidates;
+  Targets same_meaning;
   for (const Suffix suffix : {Suffix::family, Suffix::specific}) {
     const Arch suffixed = code.with(suffix);
     if (!toolkit.supports(suffixed)) continue;
     if (reason.cause == Cause::shared_memory) {
       // `code=` alone, so that __CUDA_ARCH__ and its relatives stay as they were.
       if (!has_features_of(code.suffix, suffix) && target.is_cubin())
-        candidates.push_back({target.arch, {CodeKind::cubin, suffixed}});
+        same_meaning.push_back({target.arch, {CodeKind::cubin, suffixed}});
     } else if (!reason.is_limit() && has_features_of(suffix, code.suffix) &&
                suffixed != target.arch) {
       candidates.push_back({suffixed, {target.code.kind, suffixed}});
     }
   }
-  return candidates;
+  append(same_meaning, candidates);
+  return same_meaning;
 }
 
 Targets missing_native_targets(const Request& request, const Targets& targets) {
@@ -146,7 +140,7 @@ bool must_fail_alike(const Request& request, const Reason& reason,
   const Arch from = substitution.meant.code.arch;
   const Arch to = candidate.code.arch;
   const auto same_side_of = [&](int number) {
-    return (from.number < number) == (to.number < number);
+    return (substitution.meant.arch.number < number) == (candidate.arch.number < number);
   };
   switch (reason.cause) {
     case Cause::shared_memory:
@@ -154,7 +148,8 @@ bool must_fail_alike(const Request& request, const Reason& reason,
       return to.suffix != Suffix::specific && facts_of(to.capability()) &&
              static_shared_limit(to, toolkit) <= static_shared_limit(from, toolkit);
     case Cause::shared_budget:
-      return same_side_of(20) && any_of(reason.overflows, [&](const Overflow& overflow) {
+      return (from.number < 20) == (to.number < 20) &&
+             any_of(reason.overflows, [&](const Overflow& overflow) {
                return overflow.used > request.policy.budget.limit_for(to).value_or(overflow.used);
              });
     case Cause::parameters:
@@ -164,6 +159,7 @@ bool must_fail_alike(const Request& request, const Reason& reason,
     case Cause::constant_memory:
       return true;
     case Cause::instruction:
+    case Cause::compiler_rule:
       return reason.needs && candidate.arch.number < reason.needs->number;
     case Cause::demoted_doubles:
       return candidate.arch < kFirstWithDoubles;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/cuda/facts.h"
 #include "nvcc_wrap/repair/gated.h"
 #include "nvcc_wrap/repair/source_checks.h"
 
@@ -22,6 +23,11 @@ enum class Wording {
   host_call,
 };
 
+/// The front end does not say so, but 10.0 is the first architecture that has them.
+bool lacks_float128(const Finding& error) {
+  return contains(error.message, "128-bit floating-point, which is not supported in device code");
+}
+
 Wording wording_of(const Finding& error) {
   const std::string_view message = error.message;
   const auto says = [&](std::string_view part) { return contains(message, part); };
@@ -39,6 +45,7 @@ Wording wording_of(const Finding& error) {
   }
   if (says("calling a __host__ function") || says("calling a host function"))
     return Wording::host_call;
+  if (lacks_float128(error)) return Wording::names_architecture;
   const auto words = names_in(message);  // Leaves out the user's names, which are quoted.
   const bool ties = has(words, "architecture") || has(words, "architectures") ||
                     says("supported on arch < sm_") || says("supported for sm_");
@@ -218,6 +225,7 @@ std::optional<Reason> explain_errors(const std::vector<Finding>& errors, const P
         reason = {
             .cause = feature->cause, .file = stable_file_name(error.file), .line = error.line};
       if (feature->cause == reason->cause) add_once(reason->subjects, feature->subject);
+      if (lacks_float128(error)) reason->needs = kFirstWithFloat128;
       scope_missing |= feature->is_scope;
     } else if (!scope_missing || !explainer.follows_from_scope(error)) {
       return std::nullopt;

@@ -3,6 +3,7 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/arch_list.h"
 #include "nvcc_wrap/repair/coverage.h"
+#include "nvcc_wrap/repair/only.h"
 
 namespace nvcc_wrap {
 namespace {
@@ -10,7 +11,7 @@ namespace {
 Plan vetted_plan(const Request& request, const Evidence& evidence,
                  const std::set<Target>& cornered) {
   Plan plan = make_plan(request, evidence, cornered);
-  if (!plan.refusal && evidence.machine && local_gpus_matter(request, plan))
+  if (!plan.refusal && evidence.machine && local_gpus_matter(request, evidence, plan))
     plan.refusal = check_local_gpus(request, plan, *evidence.machine).veto;
   // A target that a remedy kept is among no changes, so its reason is only in the evidence.
   if (plan.refusal && plan.refusal->target && plan.refusal->reason == Reason{}) {
@@ -35,6 +36,19 @@ std::set<Target> cornered_by(const Request& request, const Plan& plan) {
   return cornered;
 }
 
+Plan plan_with_last_resorts(const Request& request, const Evidence& evidence) {
+  std::set<Target> cornered;
+  Plan first = vetted_plan(request, evidence, cornered);
+  Plan plan = first;
+  while (plan.is_settled()) {
+    const std::size_t known = cornered.size();
+    cornered.merge(cornered_by(request, plan));
+    if (cornered.size() == known) return plan.refusal ? first : plan;
+    plan = vetted_plan(request, evidence, cornered);
+  }
+  return plan;
+}
+
 }  // namespace
 
 LocalGpuCheck check_local_gpus(const Request& request, const Plan& plan, const Machine& machine) {
@@ -45,21 +59,16 @@ LocalGpuCheck check_local_gpus(const Request& request, const Plan& plan, const M
     const auto asked = asked_image_for(request, gpu.capability);
     auto built = image_for(request, plan.targets, gpu.capability);
     if (plan.lost.contains(gpu.capability) && !request.link_inputs.empty()) built.reset();
-    // A GPU that is newer than any we know fares as the future ones do.
-    const bool fell_back = any_of(plan.fallbacks, [&](const Fallback& fallback) {
-      return built == fallback.targets.substitute &&
-             fallback.gpus.contains(facts_of(gpu.capability) ? gpu.capability : kFutureGpus);
-    });
     const auto falls_short = [&](const AppliedRemedy& applied) {
       return has(applied.targets, *built) && applied.treatment.fails_on.contains(gpu.capability);
     };
     if (built && any_of(plan.treatments, falls_short)) built.reset();
-    if (built && !fell_back && (!built->is_ptx() || driver_compiles_ptx)) continue;
+    if (built && (!built->is_ptx() || driver_compiles_ptx)) continue;
     if (!asked || asked == built) {
       add_once(check.never_reached, gpu);
     } else if (!check.veto) {
       // Of a chain of changes, the last one that took code from this GPU says why it has none.
-      Refusal veto{built && !fell_back ? Refusal::Kind::driver_too_old : Refusal::Kind::local_gpu,
+      Refusal veto{built ? Refusal::Kind::driver_too_old : Refusal::Kind::local_gpu,
                    asked,
                    {},
                    gpu,
@@ -86,20 +95,23 @@ Plan choose_plan(const Request& request, const Evidence& evidence) {
       (as_written && as_written->verdict == Built::Verdict::beyond_targets))
     return plan_as_asked(request);
 
-  std::set<Target> cornered;
-  Plan first = vetted_plan(request, evidence, cornered);
-  Plan plan = first;
-  while (plan.is_settled()) {
-    const std::size_t known = cornered.size();
-    cornered.merge(cornered_by(request, plan));
-    if (cornered.size() == known) return plan.refusal ? first : plan;
-    plan = vetted_plan(request, evidence, cornered);
-  }
+  Plan plan = plan_with_last_resorts(request, evidence);
+  const Reach left_out = gpus_not_written_for(request);
+  const bool has_failed =
+      (plan.refusal && plan.is_settled()) || any_of(evidence.whole_builds, [](const Built& built) {
+        return built.verdict == Built::Verdict::beyond_targets;
+      });
+  if (left_out.empty() || !has_failed) return plan;
+  // The project never launches this file's kernels on those GPUs, so it is built as it asks.
+  Request without_them = request;
+  without_them.policy.named_gpus = without(request.policy.named_gpus, left_out);
+  plan = plan_with_last_resorts(without_them, evidence);
+  plan.left_out = left_out;
   return plan;
 }
 
-bool local_gpus_matter(const Request& request, const Plan& plan) {
-  return request.policy.local_gpus_may_veto && (!plan.changes.empty() || !plan.lost.empty()) &&
+bool local_gpus_matter(const Request& request, const Evidence& evidence, const Plan& plan) {
+  return request.policy.local_gpus_may_veto && (is_repair(evidence, plan) || !plan.lost.empty()) &&
          request.makes_device_code();
 }
 

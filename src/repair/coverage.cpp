@@ -3,6 +3,7 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/dead_kernels/rules.h"
+#include "nvcc_wrap/repair/verdict.h"
 
 namespace nvcc_wrap {
 namespace {
@@ -18,10 +19,24 @@ Targets as_written(const Request& request, Targets targets) {
   return targets;
 }
 
-void add_fallback(Plan& plan, Capability gpu, const Substitution& substitution) {
-  Fallback* known = find_first(
-      plan.fallbacks, [&](const Fallback& other) { return other.targets == substitution; });
-  (known ? *known : plan.fallbacks.emplace_back(Fallback{substitution})).gpus.insert(gpu);
+/// The kernel of `image` that has more static shared memory than `gpu` gives a block, if any.
+std::optional<Reason> too_large_for(const Request& request, const Evidence& evidence,
+                                    const Target& image, Capability gpu) {
+  if (!accepts_oversized_kernels(request.toolkit.version)) return std::nullopt;
+  const Bytes limit = block_shared_limit(gpu);
+  // The latest run counts, as a remedy may have moved the arrays since.
+  for (auto entry = evidence.runs.rbegin(); entry != evidence.runs.rend(); ++entry) {
+    const Run& run = *entry->second;
+    const Targets targets = request.targets_in(run);
+    const Target* cubin = find_first(targets, [&](const Target& target) {
+      return target.is_cubin() && target.arch == image.arch;
+    });
+    if (!run.succeeded() || !cubin) continue;
+    auto reason = budget_reason(run.diagnostics.usage, cubin->code.arch, {.everywhere = limit});
+    if (reason) reason->cause = Cause::shared_memory;
+    return reason;
+  }
+  return std::nullopt;
 }
 
 void account_for(Plan& plan, const Coverage& coverage, Capability gpu) {
@@ -34,16 +49,20 @@ void account_for(Plan& plan, const Coverage& coverage, Capability gpu) {
         return has(applied.targets, *image) && applied.treatment.fails_on.contains(gpu);
       }))
     return;
+  if (const auto excess = too_large_for(coverage.request, coverage.evidence, *image, gpu)) {
+    for (const Overflow& overflow : excess->overflows)
+      plan.warn(KernelWarning::Kind::too_large, overflow.kernel, gpu);
+    if (coverage.request.native_gpus().contains(gpu))
+      plan.refuse({Refusal::Kind::named_gpu, cubin_target({gpu.number}), *excess, {"", gpu}});
+    return;
+  }
   const auto step = coverage.step_back(gpu, *image);
   // After a failure the answer shapes the plan. Otherwise it can wait until it comes cheap.
   if (step && !coverage.evidence.same_source.contains(step->archs()) &&
       (casualty || coverage.evidence.has_good_build()))
     add_once(plan.to_compare, *step);
-  if (coverage.is_reached(gpu, image)) {
-    plan.runs_on.insert(gpu);
-  } else if (step) {
-    add_fallback(plan, gpu, *step);
-  }
+  plan.runs_on.insert(gpu);
+  if (step && !coverage.is_reached(gpu, image)) add_gpu(plan.fallbacks, *step, gpu);
 }
 
 void require_native_code(Plan& plan, const Coverage& coverage, Capability gpu) {
@@ -65,6 +84,20 @@ void require_native_code(Plan& plan, const Coverage& coverage, Capability gpu) {
 }
 
 }  // namespace
+
+void add_gpu(std::vector<Fallback>& list, const Substitution& targets, Capability gpu) {
+  Fallback* known = find_first(
+      list, [&](const Fallback& other) { return other.targets.archs() == targets.archs(); });
+  (known ? *known : list.emplace_back(Fallback{targets})).gpus.insert(gpu);
+}
+
+Reach gpus_too_small(const Request& request, const Run& build) {
+  const Targets targets = request.targets_in(build);
+  const Evidence evidence{.runs = {{build.index, &build}}};
+  return filtered(reach_of(targets), [&](Capability gpu) {
+    return too_large_for(request, evidence, serving(targets, gpu).value(), gpu).has_value();
+  });
+}
 
 bool all_link_for(const std::vector<DeviceObject>& inputs, Arch arch) {
   return all_of(inputs, [&](const DeviceObject& input) { return links_for(input, arch); });
@@ -137,7 +170,12 @@ Plan with_coverage(Plan plan, const Coverage& coverage, const Reach& gpus) {
   for (const Capability gpu : without(gpus, plan.runs_on)) {
     const auto alias = other_name({gpu.number});
     const bool runs_under_alias = alias && plan.runs_on.contains(alias->capability());
-    if (asked_image_for(coverage.request, gpu) && !runs_under_alias) plan.lost.insert(gpu);
+    // The asked build would not have fitted either.
+    const bool is_too_small = any_of(plan.warnings, [&](const KernelWarning& warning) {
+      return warning.kind == KernelWarning::Kind::too_large && warning.gpus.contains(gpu);
+    });
+    if (asked_image_for(coverage.request, gpu) && !runs_under_alias && !is_too_small)
+      plan.lost.insert(gpu);
   }
   // A host source follows the list of the other files, and has no code of its own to miss.
   if (!coverage.request.makes_device_code() && coverage.request.command.has_host_sources())

@@ -5,6 +5,7 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/gated.h"
+#include "nvcc_wrap/repair/old_api/removed_api.h"
 #include "nvcc_wrap/repair/verdict.h"
 
 namespace nvcc_wrap {
@@ -25,6 +26,13 @@ std::string kernel_with_shared(Bytes size) {
                      size);
 }
 
+/// `atomicAdd` in: function "atomicAdd(double *, double)" has already been defined
+std::string_view unqualified_in_quotes(std::string_view message) {
+  const std::string_view quoted = between(message, "\"", "\"");
+  const Names names = names_in(quoted.substr(0, quoted.find('(')));
+  return names.empty() ? "" : names.back();
+}
+
 }  // namespace
 
 Reason Diagnoser::diagnose(const Run& run, const std::optional<std::string>& source,
@@ -35,7 +43,7 @@ Reason Diagnoser::diagnose(const Run& run, const std::optional<std::string>& sou
   // Building from older PTX would hide any other error, so those must be explained on their own.
   if (legacy)
     std::erase_if(errors, [&](const Finding& error) {
-      return !request_.policy.legacy_warp || legacy_warp_reason({error});
+      return !request_.policy.may_use_legacy_warp() || legacy_warp_reason({error});
     });
   Reason reason;
   if (run.crashed() || errors.empty()) {
@@ -68,12 +76,34 @@ Reason Diagnoser::diagnose_front_end(const std::vector<Finding>& errors, const s
   const bool is_toolkits_check =
       errors.front().message.starts_with("#error") &&
       views_.preprocessed(source, arch).is_toolkit_file(errors.front().file);
+  if (!is_toolkits_check && is_retired_code(errors, source, arch)) {
+    return {.cause = Cause::retired_code,
+            .subjects = {errors.front().message},
+            .file = stable_file_name(errors.front().file),
+            .line = errors.front().line};
+  }
   const bool depends_on_arch = !is_toolkits_check && any_of(references, [&](Arch other) {
     return !views_.same_user_code(source, arch, other);
   });
   return {.cause = depends_on_arch ? Cause::bug : Cause::unexplained,
           .file = stable_file_name(errors.front().file),
           .line = errors.front().line};
+}
+
+bool Diagnoser::is_retired_code(const std::vector<Finding>& errors, const std::string& source,
+                                Arch arch) {
+  const Toolkit& toolkit = request_.toolkit;
+  if (!toolkit.has_retired(arch)) return false;
+  const Preprocessed& pass = views_.preprocessed(source, arch);
+  // A mistake in the user's own old branch is still a bug. These are the toolkit's doing.
+  const auto is_toolkits_doing = [&](const Finding& error) {
+    const bool clashes = contains_any(error.message, {"has already been", "redefinition"}) &&
+                         toolkit_mentions(pass, unqualified_in_quotes(error.message));
+    return pass.is_toolkit_file(error.file) || removed_use_in(error) || clashes;
+  };
+  const Arch oldest = toolkit.oldest_virtual();
+  return (is_toolkits_doing(errors.front()) || views_.same_user_code(source, arch, oldest)) &&
+         (views_.ptx(source, oldest) || views_.ptx(source, toolkit.plain_archs().back()));
 }
 
 std::vector<Arch> Diagnoser::references_for(Arch arch) const {
@@ -101,7 +131,7 @@ bool Diagnoser::fails_alike(const Reason& reason, const Substitution& substituti
   const bool by_limits = must_fail_alike(request_, reason, substitution);
   if (!request_.has_sources || (!by_limits && reason.cause != Cause::missing_name)) return false;
   return all_of(sources_behind(reason), [&](const std::string& source) {
-    if (!views_.same_user_code(source, from, to)) return false;
+    if (views_.differs(source, from, to)) return false;
     return by_limits || declared_alike(views_.preprocessed(source, from),
                                        views_.preprocessed(source, to), reason.subjects);
   });

@@ -4,6 +4,7 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/arch_list.h"
 #include "nvcc_wrap/repair/dead_kernels/examiner.h"
+#include "nvcc_wrap/repair/meaning/review.h"
 #include "nvcc_wrap/repair/stand_ins/filters.h"
 #include "nvcc_wrap/repair/stand_ins/overflowing.h"
 #include "nvcc_wrap/repair/verdict.h"
@@ -63,7 +64,7 @@ bool Investigator::accept_targets(const Run& run, const Targets& targets) {
 
 Built::Verdict Investigator::read_failure(const Run& build, const Targets& targets) {
   using enum Built::Verdict;
-  if (!build.job.recipe.additions.filters.empty()) {
+  if (!build.job.recipe.is_users_own()) {
     // The user can do nothing about that, and is better served by nvcc's word on their own code.
     if (const auto complaint = complaint_about_filters(build.result.err.text()))
       throw Error(*complaint);
@@ -242,6 +243,28 @@ void Investigator::carry_out(const Examine& examine) {
     evidence_.losses[examination] = Examiner(request_, evidence_, views_).losses(examination);
 }
 
+void Investigator::carry_out(const Revive& revive) {
+  evidence_.revivals[revive.target] =
+      Examiner(request_, evidence_, views_).revival_of(revive.target);
+}
+
+void Investigator::carry_out(const FindThrust& find) {
+  if (evidence_.text_shows_no_thrust || seems_to_include_thrust(request_, views_)) {
+    evidence_.includes_thrust = includes_thrust(request_, find.arch, views_);
+  } else {
+    evidence_.text_shows_no_thrust = true;
+  }
+}
+
+void Investigator::carry_out(const Review& review) {
+  evidence_.is_reviewed = true;
+  evidence_.wrong_result = find_wrong_result(request_, review.arch, views_);
+  const Built* good = find_last(evidence_.whole_builds, [](const Built& built) {
+    return built.verdict == Built::Verdict::stands;
+  });
+  if (evidence_.wrong_result) evidence_.wrong_result->reason.run = good->run->index;
+}
+
 void Investigator::carry_out(const Consult& consult) {
   const Remedy& remedy = *consult.question.remedy;
   if (const Target* target = std::get_if<Target>(&consult.question.about)) {
@@ -255,8 +278,9 @@ void Investigator::carry_out(const Consult& consult) {
     return applied.remedy == &remedy;
   });
   const Run& run = compiler_.runs().at(std::get<std::size_t>(consult.question.about));
+  const Reason reason = run.succeeded() ? evidence_.wrong_result.value().reason : Reason{};
   const auto treatment =
-      remedy.treat({request_, run, earlier ? &earlier->treatment : nullptr}, views_);
+      remedy.treat({request_, run, earlier ? &earlier->treatment : nullptr, {}, reason}, views_);
   evidence_.answers[consult.question] = treatment;
   if (!treatment || !has(request_.policy.allowed, &remedy) ||
       (earlier && earlier->treatment.additions == treatment->additions))

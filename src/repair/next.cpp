@@ -3,6 +3,7 @@
 #include "nvcc_wrap/repair/arch_list.h"
 #include "nvcc_wrap/repair/choice.h"
 #include "nvcc_wrap/repair/investigator.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 #include "nvcc_wrap/repair/schedule.h"
 
 namespace nvcc_wrap {
@@ -13,7 +14,8 @@ using Verdict = Built::Verdict;
 /// An allowed whole-call remedy that has not yet been shown some failed run.
 std::optional<Consultation> unasked_question(const Request& request, const Evidence& evidence) {
   for (const auto& [index, run] : evidence.runs) {
-    if (run->succeeded()) continue;
+    if (run->succeeded() && !(evidence.wrong_result && evidence.wrong_result->reason.run == index))
+      continue;
     for (const Remedy* remedy : request.policy.allowed) {
       if (remedy->stage == Remedy::Stage::whole_call && !evidence.answers.contains({remedy, index}))
         return Consultation{remedy, index};
@@ -23,15 +25,33 @@ std::optional<Consultation> unasked_question(const Request& request, const Evide
 }
 
 /// nvcc's word on an architecture that we spelled out beats the list in its help.
-Request without_rejected_archs(Request request, const Evidence& evidence) {
+Request with_evidence(Request request, const Evidence& evidence) {
+  if (evidence.includes_thrust.value_or(false))
+    request.oldest_meaning = thrust_floor(request.toolkit);
   for (const Built& built : evidence.whole_builds) {
     if (built.verdict != Verdict::rejected || !built.run->job.recipe.targets ||
         request.trial == Trial::configure_check)
       continue;
     const Finding* rejection = built.run->diagnostics.first(Finding::Kind::unsupported_arch);
     if (const auto code = parse_code(rejection->subject)) request.toolkit.archs.erase(code->arch);
+    // Carriers are chosen by the help's list.
+    request.oldest_meaning = request.toolkit.oldest_virtual();
   }
   return request;
+}
+
+/// Before a build, only the text is asked. A build leaves us the preprocessed source for free.
+std::optional<Action> thrust_question(const Request& request, const Evidence& evidence) {
+  const bool has_compiled =
+      any_of(evidence.runs, [](const auto& run) { return !run.second->was_rejected(); });
+  if (evidence.includes_thrust || !request.keeps_meaning || !request.has_sources ||
+      request.policy.scope != Policy::Scope::everyones ||
+      (evidence.text_shows_no_thrust && !has_compiled))
+    return std::nullopt;
+  for (const Target& target : usual_targets(request)) {
+    if (target.arch < thrust_floor(request.toolkit)) return FindThrust{target.arch};
+  }
+  return std::nullopt;
 }
 
 /// What `plan` takes on trust. The answer to each kind of question may make the later ones moot.
@@ -42,9 +62,13 @@ std::optional<Action> open_question(const Request& request, const Evidence& evid
   if (!plan.to_screen.empty()) return ScreenOut{plan.to_screen};
   if (!plan.to_compare.empty()) return Compare{plan.to_compare.front()};
   if (!plan.to_examine.empty()) return Examine{plan.to_examine};
+  if (!plan.to_revive.empty()) return Revive{plan.to_revive.front()};
   if (!plan.to_prove.empty()) return Probe{plan.to_prove};
   if (plan.refusal) return std::nullopt;
-  if (!evidence.machine && local_gpus_matter(request, plan)) return AskDriver{};
+  if (!evidence.machine && local_gpus_matter(request, evidence, plan)) return AskDriver{};
+  if (!evidence.is_reviewed && evidence.has_good_build() && is_repair(evidence, plan) &&
+      request.keeps_meaning && request.makes_device_code() && !plan.targets.empty())
+    return Review{plan.targets.front().arch};
   const auto lost = arch_lost_from_list(request, plan);
   if (lost && !evidence.names_depend_on_arch_list) return CheckNames{*lost};
   return std::nullopt;
@@ -63,10 +87,19 @@ bool must_spell_out(const Request& request, const Evidence& evidence) {
 Recipe recipe_for(const Request& request, const Evidence& evidence, const Plan& plan) {
   Recipe recipe = evidence.amended();
   if (!plan.changes.empty() || must_spell_out(request, evidence)) recipe.targets = plan.targets;
+  recipe.lockstep = meanings_needing_lockstep(request, plan);
+  // The objects were built without link-time optimisation, to keep their meaning.
+  const auto has_lto = [](const DeviceObject& input) {
+    return any_of(input.images, [](Code image) { return image.kind == CodeKind::lto; });
+  };
+  if (recipe.targets && !request.has_sources && !request.link_inputs.empty() &&
+      request.command.has(Role::link_time_optimization) && !any_of(request.link_inputs, has_lto))
+    recipe.additions.removed.push_back(Role::link_time_optimization);
   for (const AppliedRemedy& applied : plan.treatments)
     recipe.additions.add(applied.treatment.additions);
   // To look for the GPU, nvcc puts its own folder first on PATH, and would go round the filters.
-  if (!recipe.additions.filters.empty() && request.flags.keyword == ArchFlags::Keyword::native)
+  if ((!recipe.additions.filters.empty() || recipe.additions.needs_lockstep) &&
+      request.flags.keyword == ArchFlags::Keyword::native)
     recipe.targets = plan.targets;
   if (evidence.names_depend_on_arch_list.value_or(false) && arch_lost_from_list(request, plan)) {
     const Targets usual = usual_targets(request);
@@ -89,7 +122,9 @@ Action probe_or_build(const Request& request, const Evidence& evidence, const Pl
 /// Ends the call, once we know whether a remedy that is not allowed would have done better.
 template <class End>
 Action end_with(const Request& request, const Evidence& evidence, End end) {
-  const bool has_failed_run = end.run && !end.run->succeeded();
+  const bool has_failed_run =
+      end.run && (!end.run->succeeded() ||
+                  (end.plan.refusal && end.plan.refusal->kind == Refusal::Kind::wrong_result));
   for (const Remedy* remedy : request.policy.not_allowed) {
     bool helps = false;
     if (remedy->stage == Remedy::Stage::whole_call) {
@@ -139,7 +174,8 @@ Action next(const Request& request, const Evidence& evidence) {
       evidence.whole_builds.back().verdict == Verdict::not_yet_read)
     return Diagnose{};
 
-  const Request current = without_rejected_archs(request, evidence);
+  const Request current = with_evidence(request, evidence);
+  if (auto question = thrust_question(current, evidence)) return *question;
   const Plan plan = choose_plan(current, evidence);
   if (auto question = open_question(current, evidence, plan)) return *question;
   if (plan.refusal) return refuse_with(current, evidence, plan);
@@ -159,9 +195,13 @@ Job build_job(const Request& request, const Recipe& recipe) {
   // rehearsal, and the real command comes after the repair.
   const bool rehearsal =
       request.command.has(Role::run) || (request.policy.check_only && !recipe.is_users_own());
+  const bool may_be_refused =
+      request.trial == Trial::none && request.makes_device_code() && !request.policy.check_only &&
+      (!recipe.is_users_own() || must_plan_first(request) || request.policy.budget.is_set());
   // A budget is held against the figures that each build prints.
   return {.recipe = recipe,
           .rehearsal = rehearsal,
+          .provisional = may_be_refused && !rehearsal,
           .measure = request.policy.measure,
           .shares_steps = !request.policy.budget.is_set() && !request.policy.check_only};
 }

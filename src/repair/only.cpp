@@ -31,4 +31,23 @@ Targets cubins_for_wanted_ptx(const Request& request) {
   return cubins;
 }
 
+Reach gpus_not_written_for(const Request& request) {
+  if (!request.is_narrowed() || !request.arch_chosen || !request.has_sources) return {};
+  const Targets asked = targets_of(request.asked);
+  return filtered(request.native_gpus(), [&](Capability gpu) {
+    return !serving(asked, gpu) && all_of(asked, [&](const Target& target) {
+      return target.code.arch.capability() > gpu || target.arch.suffix != Suffix::none;
+    });
+  });
+}
+
+void leave_out_inputs_for_newer_gpus(Request& request) {
+  if (!request.is_narrowed()) return;
+  const Capability newest = *request.policy.named_gpus.rbegin();
+  const auto is_for_newer = [&](const DeviceObject& input) {
+    return all_of(input.images, [&](Code image) { return image.arch.capability() > newest; });
+  };
+  if (!all_of(request.link_inputs, is_for_newer)) std::erase_if(request.link_inputs, is_for_newer);
+}
+
 }  // namespace nvcc_wrap

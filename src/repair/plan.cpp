@@ -2,9 +2,11 @@
 
 #include <utility>
 
+#include "nvcc_wrap/cuda/carriers.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/coverage.h"
 #include "nvcc_wrap/repair/dead_kernels/rules.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 #include "nvcc_wrap/repair/only.h"
 
 namespace nvcc_wrap {
@@ -54,6 +56,8 @@ class Round {
     for (const Target& target : missing_native_targets(request_, kept()))
       add(target, {Cause::named_gpu});
     make_up_losses();
+    restore_displaced_meanings();
+    give_up_meanings_without_carrier();
     return {kept_, plan_};
   }
 
@@ -75,6 +79,11 @@ class Round {
         follow_link_inputs();
       }
     }
+    if (evidence_.machine && request_.policy.local_gpus_may_veto && is_repair(evidence_, plan_)) {
+      for (const Gpu& gpu : evidence_.machine->gpus) compile_ptx_for(gpu.capability);
+    }
+    if (!casualties_.empty() || evidence_.machine) restore_displaced_meanings();
+    give_up_meanings_without_carrier();
     plan_.targets = kept();
     return with_coverage(plan_, coverage_, gpus_);
   }
@@ -94,7 +103,7 @@ class Round {
 
   void keep_or_mend(const AskedTarget& asked) {
     const auto reason = failure_of(asked.target);
-    if (!reason) return keep(asked);
+    if (!reason) return keep_or_revive(asked);
     refuse_if_blocked(asked.target, *reason);
     const Casualty casualty{asked, *reason};
     const Targets candidates = same_gpu_candidates(request_, asked, *reason);
@@ -115,6 +124,96 @@ class Round {
     plan_.changes.push_back({asked.target, other ? std::optional(*other) : std::nullopt, *reason});
   }
 
+  /// Where no program could be built before, a target takes a later meaning if kernels work only
+  /// there.
+  void keep_or_revive(const AskedTarget& asked) {
+    const Target& target = asked.target;
+    const auto before = asked_image_for(request_, target.code.arch.capability());
+    const bool was_served = before && request_.toolkit.supports(*before);
+    if (was_served || !request_.has_sources || !request_.makes_device_code() ||
+        target.arch.number == target.code.arch.number)
+      return keep(asked);
+    const auto known = evidence_.revivals.find(proof_of(target));
+    if (known == evidence_.revivals.end() && evidence_.has_good_build())
+      add_once(plan_.to_revive, proof_of(target));
+    if (known == evidence_.revivals.end() || !known->second) return keep(asked);
+    const Target revived = with_meaning(request_.toolkit, target.code, *known->second);
+    if (failure_of(revived)) return keep(asked);
+    keep({revived, asked.by_name});
+    plan_.changes.push_back({target, revived, {Cause::dead_kernel}});
+  }
+
+  /// The driver would compile this PTX at the program's first start, which can take a minute.
+  void compile_ptx_for(Capability gpu) {
+    const auto image = serving(kept(), gpu);
+    if (!image || !image->is_ptx() || !has_room() || !assembles(request_.phase)) return;
+    const auto cubin = cubin_from(*image, gpu);
+    if (cubin && all_link_for(request_.link_inputs, cubin->code.arch) &&
+        (!failure_of(*cubin) || try_to_treat(*cubin)))
+      add(*cubin, {Cause::local_gpu});
+  }
+
+  std::optional<Target> cubin_from(const Target& ptx, Capability gpu) const {
+    const auto arch = native_arch_for(request_.toolkit, gpu);
+    if (!arch || arch->number < ptx.arch.number) return std::nullopt;
+    const Arch code = arch->with(ptx.arch.suffix);
+    return request_.toolkit.supports(code)
+               ? std::optional(Target{ptx.arch, {CodeKind::cubin, code}})
+               : std::nullopt;
+  }
+
+  /// The driver prefers a cubin to PTX. So one that we add can take a later GPU of its generation
+  /// from the PTX that was meant for it, which then needs a cubin too.
+  void restore_displaced_meanings() {
+    if (!request_.keeps_meaning || !has_room()) return;
+    const Targets asked = targets_of(request_.asked);
+    for (const Capability gpu : gpus_) {
+      const auto meant = serving(asked, gpu);
+      const auto image = serving(kept(), gpu);
+      if (!meant || !meant->is_ptx() || !has(kept(), *meant) || image->arch == meant->arch)
+        continue;
+      const auto cubin = cubin_from(*meant, gpu);
+      if (!cubin || image->is_ptx() || cubin->code == image->code || failure_of(*cubin)) continue;
+      const Change* added =
+          find_first(plan_.changes, [&](const Change& one) { return one.to == image; });
+      if (added) add(*cubin, Reason(added->reason));
+    }
+  }
+
+  /// This is rare: it takes a list that pairs each of the older codes with a meaning of its own.
+  void give_up_meanings_without_carrier() {
+    while (!assign_carriers(request_.toolkit, kept())) {
+      AskedTarget* last = find_last(kept_, [&](const AskedTarget& one) {
+        return needs_carrier(request_.toolkit, one.target);
+      });
+      const Target plain{virtual_arch_of(last->target.code.arch), last->target.code};
+      plan_.changes.push_back({last->target, plain, {Cause::too_old}});
+      kept_.erase(kept_.begin() + (last - kept_.data()));
+      keep({plain});
+    }
+  }
+
+  /// The ways to build `code` for the GPUs of `casualty`, best first.
+  Targets substitutes_for(const Casualty& casualty, Code code) const {
+    const Target& lost = casualty.asked.target;
+    const Target own{virtual_arch_of(code.arch), code};
+    const bool is_rejected = casualty.reason.is_from_toolkit();
+    if (!request_.toolkit.has_retired(lost.arch) || !(is_rejected || casualty.reason.is_limit()))
+      return {own};
+    const Targets same_kind = filtered(targets_of(request_.asked), [&](const Target& target) {
+      return is_rejected && target.code.kind == code.kind &&
+             request_.toolkit.has_retired(target.arch);
+    });
+    const Arch meant = serving(same_kind, code.arch.capability()).value_or(lost).arch;
+    const Target same =
+        with_meaning(request_.toolkit, code, kept_meaning(request_, meant, code.arch));
+    Targets with_it = kept();
+    with_it.push_back(same);
+    if (assign_carriers(request_.toolkit, with_it)) return {same, own};
+    // PTX can take a later label, as long as this label's own GPU has code.
+    return own.is_ptx() && serving(kept(), code.arch.capability()) ? Targets() : Targets{own};
+  }
+
   std::optional<Reason> failure_of(const Target& target) const {
     for (const DeviceObject& input : request_.link_inputs) {
       const auto needed = target.is_cubin() ? suffix_needed(input, target.code.arch) : std::nullopt;
@@ -127,7 +226,7 @@ class Round {
 
   void refuse_if_blocked(const Target& target, const Reason& reason) {
     if (reason.forbids_repair() ||
-        (reason.cause == Cause::legacy_warp && !request_.policy.legacy_warp))
+        (reason.cause == Cause::legacy_warp && !request_.policy.may_use_legacy_warp()))
       plan_.refuse({Refusal::Kind::blocked, target, reason});
   }
 
@@ -213,9 +312,11 @@ class Round {
       if (arch.number <= lost.code.arch.number || !has_room() ||
           (lost.is_ptx() && !request_.toolkit.supports_virtual(arch)))
         continue;
-      const Target candidate{virtual_arch_of(arch), {lost.code.kind, arch}};
-      if (fills_gap(candidate, lost) && try_out_or_treat(candidate, casualty))
+      for (const Target& candidate : substitutes_for(casualty, {lost.code.kind, arch})) {
+        if (!fills_gap(candidate, lost) || !try_out_or_treat(candidate, casualty)) continue;
         add(candidate, casualty.reason);
+        break;
+      }
     }
   }
 
@@ -253,11 +354,13 @@ class Round {
         continue;
       const CodeKind kind =
           highest.asked.target.code.kind == CodeKind::lto ? CodeKind::lto : CodeKind::cubin;
-      const Target real{arch, {kind, arch}};
-      if (!try_out_or_treat(real, highest)) continue;
-      add(real, highest.reason);
-      if (has_room() && (!failure_of(ptx_target(arch)) || try_to_treat(ptx_target(arch))))
-        add(ptx_target(arch), highest.reason);
+      const Targets substitutes = substitutes_for(highest, {kind, arch});
+      const Target* real = find_first(
+          substitutes, [&](const Target& one) { return try_out_or_treat(one, highest); });
+      if (!real) continue;
+      add(*real, highest.reason);
+      const Target ptx = with_meaning(request_.toolkit, {CodeKind::ptx, arch}, real->arch);
+      if (has_room() && (!failure_of(ptx) || try_to_treat(ptx))) add(ptx, highest.reason);
       return;
     }
     const Casualty& first = casualties_.front();
@@ -384,6 +487,11 @@ Draft draft_for_toolkit(Request request) {
 Targets unproven_targets(const Request& request, const Evidence& evidence, const Plan& plan) {
   Targets unproven;
   if (plan.changes.empty() || !request.has_sources || request.phase == Phase::preprocess) return {};
+  // A good build leaves us its PTX, so that only ptxas has to run. Before that, a probe pays only
+  // where the source has already failed for some target.
+  const bool has_failed =
+      any_of(plan.changes, [](const Change& change) { return change.reason.is_from_source(); });
+  if (!has_failed && !evidence.has_good_build()) return {};
   for (const Target& target : plan.targets) {
     const bool assembled =
         request.phase != Phase::ptx && (!target.is_ptx() || has(plan.targets, proof_of(target)));
@@ -396,6 +504,7 @@ Targets unproven_targets(const Request& request, const Evidence& evidence, const
 
 Plan make_plan(const Request& request, const Evidence& evidence, const std::set<Target>& cornered) {
   Plan plan = Round(request, evidence, cornered).meet_source(draft_for_toolkit(request));
+  if (evidence.wrong_result && is_repair(evidence, plan)) plan.refuse(*evidence.wrong_result);
   if (!plan.refusal) {
     plan.to_prove = unproven_targets(request, evidence, plan);
   } else if (plan.refusal->kind == Refusal::Kind::blocked) {
@@ -404,8 +513,14 @@ Plan make_plan(const Request& request, const Evidence& evidence, const std::set<
     plan.to_screen.clear();
     plan.to_compare.clear();
     plan.to_examine.clear();
+    plan.to_revive.clear();
   }
   return plan;
+}
+
+bool is_repair(const Evidence& evidence, const Plan& plan) {
+  return !evidence.amendments.empty() || !plan.treatments.empty() ||
+         any_of(plan.changes, [](const Change& change) { return !change.reason.is_from_gpus(); });
 }
 
 Plan plan_as_asked(const Request& request) {

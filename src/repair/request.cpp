@@ -7,6 +7,8 @@
 #include "nvcc_wrap/nvcc/link_inputs.h"
 #include "nvcc_wrap/nvcc/rewrite.h"
 #include "nvcc_wrap/repair/coverage.h"
+#include "nvcc_wrap/repair/old_api/remedy.h"
+#include "nvcc_wrap/repair/only.h"
 #include "nvcc_wrap/repair/remedy.h"
 
 namespace nvcc_wrap {
@@ -61,6 +63,7 @@ Policy policy_for(const Request& request, const Settings& settings) {
           .local_gpus_may_veto =
               is_real_work && !settings.only && settings.gpus.kind == GpuChoice::Kind::automatic,
           .legacy_warp = settings.legacy_warp,
+          .legacy_warp_as_last_resort = has(allowed, &kOldApi),
           .budget = settings.shared_limit,
           .only_named_gpus = settings.only,
           .allowed = allowed,
@@ -125,6 +128,14 @@ Request complete_request(Request request, Compiler& compiler) {
       add_asked(request, {.target = target, .by_name = false});
   }
   if (request.single_target) keep_one_form(request);
+  leave_out_inputs_for_newer_gpus(request);
+  const bool is_real_work = request.trial == Trial::none && !request.command.has(Role::dry_run);
+  request.keeps_meaning =
+      is_real_work && (request.has_sources || request.command.has_host_sources());
+  // A C++ file sees only the list of architectures, which matters only to Thrust's names.
+  if (!request.has_sources) request.oldest_meaning = thrust_floor(request.toolkit);
+  request.policy.measure |= is_real_work && accepts_oversized_kernels(request.toolkit.version) &&
+                            assembles(request.phase) && request.makes_device_code();
   if (!targets_are_ours_to_change(request)) request.policy.scope = Policy::Scope::nobodys;
   return request;
 }
@@ -140,6 +151,10 @@ std::optional<std::string> junk_value(const Request& request) {
     }
   }
   return std::nullopt;
+}
+
+Arch thrust_floor(const Toolkit& toolkit) {
+  return std::min(kFirstWithThrust, toolkit.oldest_virtual());
 }
 
 bool must_plan_first(const Request& request) {

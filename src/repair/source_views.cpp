@@ -23,10 +23,12 @@ bool is_held_for(const HeldFile& held, const std::string& source, Arch arch) {
   return held.is_temporary && held.arch == arch && stable_file_name(held.source) == source;
 }
 
+/// Code can depend on the architecture only through a name with one of these in it.
+const Words kSignsOfArch{"_ARCH", "ARCH_", "NV_IF_", "NV_DISPATCH_", "nv::target"};
+
 Arch nearest_virtual(const Toolkit& toolkit, Arch wanted) {
   if (toolkit.supports_virtual(wanted) || toolkit.archs.empty()) return wanted;
-  return toolkit.newest_virtual_up_to(wanted.number)
-      .value_or(virtual_arch_of(toolkit.archs.begin()->plain()));
+  return toolkit.newest_virtual_up_to(wanted.number).value_or(toolkit.oldest_virtual());
 }
 
 /// nvcc includes cuda_runtime.h before this, so the toolkit's own headers never see these values.
@@ -79,8 +81,10 @@ Job SourceViews::job_for(Job::Purpose purpose, const std::string& source,
   Job job{purpose, {.additions = additions_}, source};
   if (!arch) return job;
   const Arch real = nearest_virtual(compiler_.toolkit(), *arch);
-  job.recipe.targets = {ptx_target(real)};
-  if (real != *arch) job.recipe.additions.pre_includes.push_back(macros_header(*arch));
+  const bool is_retired = compiler_.toolkit().has_retired(*arch);
+  job.recipe.targets = {{is_retired ? virtual_arch_of(*arch) : real, {CodeKind::ptx, real}}};
+  if (real != *arch && !is_retired)
+    job.recipe.additions.pre_includes.push_back(macros_header(*arch));
   return job;
 }
 
@@ -131,15 +135,29 @@ bool SourceViews::same_user_code(const std::string& source, Arch a, Arch b) {
           preprocessor_failed_.contains({source, a}) == preprocessor_failed_.contains({source, b}));
 }
 
+bool SourceViews::may_depend_on_arch(const std::string& source, Arch arch) {
+  return spells_any(source, arch, kSignsOfArch);
+}
+
+bool SourceViews::differs(const std::string& source, Arch a, Arch b) {
+  return a != b && may_depend_on_arch(source, a) && !same_user_code(source, a, b);
+}
+
 Words SourceViews::files_of(const std::string& source, Arch arch) {
   // Any pass will do: a file that only some include is included under a condition that all see.
+  for (const auto* passes : {&held_passes_, &preprocessed_}) {
+    for (const auto& [key, pass] : *passes) {
+      if (key.first == source && !preprocessor_failed_.contains(key)) return pass.user_files();
+    }
+  }
+  if (held_pass(source, arch)) return without_macros(source, arch).user_files();
   for (const Run& run : compiler_.runs()) {
     for (const HeldFile& held : run.held_preprocessed) {
       if (run.succeeded() && stable_file_name(held.source) == source)
         return Preprocessed(held.text()).user_files();
     }
   }
-  return preprocessed(source, arch).user_files();
+  return without_macros(source, arch).user_files();
 }
 
 bool SourceViews::spells_any(const std::string& source, Arch arch, const Words& parts) {
@@ -148,13 +166,13 @@ bool SourceViews::spells_any(const std::string& source, Arch arch, const Words& 
   const auto has_part = [&](std::string_view text) {
     return any_of(parts, [&](const std::string& part) { return contains(text, part); });
   };
+  const std::string ours = cache_directory() + "/";
   return spelled_[{source, parts}] =
              any_of(command_.lists,
                     [&](const WordList& list) { return any_of(list.spellings, has_part); }) ||
              any_of(files_of(source, arch), [&](const std::string& path) {
-               // A remedy's headers are read before any macro that we redefine.
-               if (!additions_.files.empty() && path.starts_with(cache_directory() + "/"))
-                 return false;
+               // Our own headers are not the user's code.
+               if (path.starts_with(ours)) return false;
                // After a #line, the name may be of no file, and the real one could hold anything.
                const auto text = compiler_.read_source(path);
                return !text || has_part(*text);

@@ -84,6 +84,19 @@ void add_kernels(BuildReport& report) {
   sort_worst_first(report.kernels);
 }
 
+/// `record` as if its targets had been those that nvcc's own flags can ask for. A retired
+/// architecture's meaning is lost that way.
+Record with_plain_targets(Record record) {
+  Targets plain;
+  for (const Target& target : record.built) {
+    const GpuFacts* facts = facts_of(target.arch.capability());
+    const bool is_retired = facts && facts->is_gone_from(record.toolkit);
+    add_once(plain, {is_retired ? target.code.arch.plain() : target.arch, target.code});
+  }
+  record.built = plain;
+  return record;
+}
+
 /// Whether asking the file for `target`, which another file was built for, would need a repair.
 bool rules_out(const Record& record, const Target& target) {
   if (has(record.built, target)) return false;
@@ -109,14 +122,18 @@ void add_permanent(BuildReport& report) {
       continue;
     PermanentTargets permanent{.asked = {asked.begin(), asked.end()}, .proven = true};
     std::set<Target> candidates;
+    std::vector<Record> records;
     for (const ReportedFile* file : files) {
-      candidates.insert(file->record.built.begin(), file->record.built.end());
+      const Record& plain = records.emplace_back(with_plain_targets(file->record));
+      candidates.insert(plain.built.begin(), plain.built.end());
       permanent.files.push_back(file->name);
+      permanent.changes_meaning |= plain.built != file->record.built;
     }
     for (const Target& target : candidates) {
-      if (any_of(files, [&](auto file) { return rules_out(file->record, target); })) continue;
+      if (any_of(records, [&](const Record& one) { return rules_out(one, target); })) continue;
       permanent.targets.push_back(target);
-      permanent.proven &= all_of(files, [&](auto file) { return has(file->record.built, target); });
+      permanent.proven &=
+          all_of(records, [&](const Record& one) { return has(one.built, target); });
     }
     report.permanent.push_back(std::move(permanent));
   }

@@ -48,7 +48,8 @@ Json permanent_json(const PermanentTargets& permanent) {
   Json json{{"asked", json_of(permanent.asked)},
             {"files", permanent.files},
             {"targets", json_of(permanent.targets)},
-            {"proven", permanent.proven}};
+            {"proven", permanent.proven},
+            {"changes_meaning", permanent.changes_meaning}};
   json.update(json_of(build_flags_for(permanent.targets)));
   return json;
 }

@@ -72,9 +72,13 @@ Paragraph paragraph_of(const PermanentTargets& permanent) {
   if (permanent.targets.empty())
     return {whose +
             ": no one list suits them all; give each file the targets that it was built for"};
-  return {
-      .line = whose + (permanent.proven ? ":" : "; not every file has been built for these yet:"),
-      .to_paste = describe(build_flags_for(permanent.targets))};
+  const std::string_view caveat =
+      permanent.changes_meaning ? "; plain nvcc gives these a newer __CUDA_ARCH__ and lets warps "
+                                  "split, so check the results:"
+      : permanent.proven        ? ":"
+                                : "; not every file has been built for these yet:";
+  return {.line = whose + std::string(caveat),
+          .to_paste = describe(build_flags_for(permanent.targets))};
 }
 
 std::vector<Paragraph> overview_of(const BuildReport& report) {

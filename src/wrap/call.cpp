@@ -15,6 +15,7 @@
 #include "nvcc_wrap/record/notice.h"
 #include "nvcc_wrap/record/record_json.h"
 #include "nvcc_wrap/record/verbose.h"
+#include "nvcc_wrap/repair/coverage.h"
 #include "nvcc_wrap/wrap/describe.h"
 
 namespace nvcc_wrap {
@@ -68,6 +69,7 @@ void build_or_repair(Call& call) {
     call.gave_up = error.what();
   }
   call.ending = {plan_as_asked(request), original};
+  call.ending.plan.runs_on = without(call.ending.plan.runs_on, gpus_too_small(request, *original));
 }
 
 /// Shows nvcc's output and our own. Returns 0, or the errno that kept its result from stdout.
@@ -123,6 +125,7 @@ ExitStatus call_nvcc(const Words& arguments, const Settings& settings) {
   Call call{settings, compiler, views,
             read_request(command, settings, classify_trial(command, working_directory()))};
   build_or_repair(call);
+  if (!call.ending.plan.refusal) call.ending.run = &compiler.accept(*call.ending.run);
   const Record record = describe_call(call);
   const int error = present(call, record);
   publish(record, command, settings);

@@ -90,6 +90,8 @@ Words notes_on_success(const Call& call) {
     if (!lacking.empty()) notes.push_back(note_inputs_lack_target(lacking, target.code.arch));
     if (target.arch < kFirstWithDoubles) demoting.push_back(target);
   }
+  if (const Reach& gpus = call.ending.plan.left_out; !gpus.empty())
+    notes.push_back(note_not_written_for(gpus, call.ending.plan.targets));
   if (call.ending.run->diagnostics.first(Finding::Kind::demoted_doubles))
     notes.push_back(
         fmt::format("on {}, doubles are computed as floats, so results there lose precision. "
@@ -122,11 +124,16 @@ Words notes_on_repair(const Call& call) {
   const Request& request = call.request;
   const Plan& plan = call.ending.plan;
   Words notes = notes_on_kernels(plan.warnings);
+  for (const Fallback& raise : plan.raises) notes.push_back(note_other_source(raise));
+  if (call.compiler.spelling_of(call.ending.run->job.recipe).replaces_lto)
+    notes.emplace_back(
+        "built without link-time optimisation, which would have changed what the code means.");
   if (plan.changes.empty() && call.ending.run->job.recipe.targets)
     notes.push_back(note_respelling(request, plan.targets));
   if (call.evidence.names_depend_on_arch_list.value_or(false) && arch_lost_from_list(request, plan))
     notes.push_back(note_arch_list(usual_targets(request), plan.targets));
-  if (const auto& machine = call.evidence.machine; machine && local_gpus_matter(request, plan)) {
+  if (const auto& machine = call.evidence.machine;
+      machine && local_gpus_matter(request, call.evidence, plan)) {
     if (!machine->problem.empty())
       notes.push_back(fmt::format("this repair was not checked against this machine's GPUs: {}.",
                                   machine->problem));

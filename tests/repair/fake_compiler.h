@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "nvcc_wrap/cuda/carriers.h"
 #include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/nvcc/rewrite.h"
 #include "nvcc_wrap/repair/next.h"
@@ -84,7 +85,7 @@ class FakeCompiler : public Compiler {
   std::string compile(Run& run) {
     const Recipe& recipe = run.job.recipe;
     for (const Target& one : recipe.targets.value_or(written)) {
-      if (!installed.supports(one))
+      if (!installed.supports(one) && !(recipe.targets && needs_carrier(installed, one)))
         return fmt::format("nvcc fatal   : Unsupported gpu architecture '{}'\n",
                            compute_name(one.arch));
     }

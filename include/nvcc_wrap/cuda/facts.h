@@ -49,14 +49,26 @@ std::optional<Arch> other_name(Arch arch);
 
 /// The usual limit on a kernel's static shared memory, for `arch` under `toolkit`.
 Bytes static_shared_limit(Arch arch, CudaVersion toolkit);
+/// Whether its ptxas takes kernels with more static shared memory than some GPUs have.
+bool accepts_oversized_kernels(CudaVersion toolkit);
 /// The most that a block may have with dynamic shared memory. A GPU that we do not know is taken to
-/// be like the newest that we do.
+/// be like the one before it.
 Bytes block_shared_limit(Capability gpu);
 
 /// Doubles need this architecture; older ones compute in float.
 inline constexpr Arch kFirstWithDoubles{13};
-/// From here on, shuffles and votes must be the _sync ones.
+inline constexpr Arch kFirstWithFloat128{100};
+/// From here on, a warp's threads can drift apart, and shuffles and votes must be the _sync ones.
 inline constexpr Arch kFirstWithoutLegacyWarp{70};
+inline constexpr Arch kLastWithLockstep{62};
+/// The meaning that legacy-warp gives to newer targets.
+inline constexpr Arch kLegacyWarpArch{61};
+/// Thrust and CUB compile for older architectures, and then fail to launch their kernels.
+inline constexpr Arch kFirstWithThrust{50};
+
+inline bool has_lockstep_warps(Arch arch) {
+  return arch < kFirstWithoutLegacyWarp;
+}
 
 struct Gpu {
   std::string name;

@@ -24,4 +24,12 @@ std::vector<Token> user_tokens(const Preprocessed& pass);
 /// C++, so an odd declaration is missed or misnamed.
 std::vector<Declaration> outline_of(const Preprocessed& pass);
 
+using Declarations = std::vector<const Declaration*>;
+
+/// What `outline` has of the names in `pending`, with the members of classes, and all that these
+/// name in turn.
+Declarations closure_of(const std::vector<Declaration>& outline, Names pending);
+
+bool is_kernel_definition(const Declaration& declaration);
+
 }  // namespace nvcc_wrap

@@ -8,7 +8,9 @@ namespace nvcc_wrap {
 
 /// One image to build: `-gencode arch=<arch>,code=<code>` with a single code.
 struct Target {
-  Arch arch;  ///< The virtual architecture, which sets __CUDA_ARCH__.
+  /// The virtual architecture, which sets __CUDA_ARCH__. In a repair it can be one that the toolkit
+  /// has retired: see cuda/carriers.h.
+  Arch arch;
   Code code;
 
   bool is_ptx() const { return code.kind == CodeKind::ptx; }
@@ -24,6 +26,9 @@ Target cubin_target(Arch arch);
 Target ptx_target(Arch arch);
 /// The cubin whose compile shows that `target` is sound. nvcc does not assemble PTX-only targets.
 Target proof_of(const Target& target);
+
+/// The value of __CUDA_ARCH_LIST__ for `targets`: "750,800".
+std::string arch_list_of(const Targets& targets);
 
 /// "arch=compute_80,code=sm_86"
 std::string gencode_value(const Target& target);

@@ -18,6 +18,13 @@ struct Toolkit {
   bool supports(const Target& target) const {
     return supports_virtual(target.arch) && supports(target.code.arch);
   }
+  /// It is older than all that the toolkit supports.
+  bool has_retired(Arch arch) const {
+    return !archs.empty() && arch.number < archs.begin()->number;
+  }
+  Arch oldest_virtual() const {
+    return archs.empty() ? Arch{} : virtual_arch_of(archs.begin()->plain());
+  }
   /// Oldest first.
   std::vector<Arch> plain_archs() const;
   std::optional<Arch> newest_virtual_up_to(int number) const;

@@ -29,6 +29,7 @@ struct Job {
   std::optional<std::string> ptx;
   bool for_host = false;     ///< Preprocess as the host's pass does.
   bool rehearsal = false;    ///< A build that leaves the user's files alone and runs no program.
+  bool provisional = false;  ///< We may yet refuse the build, so its outputs wait for our word.
   bool measure = false;      ///< Ask ptxas and nvlink for each kernel's usage.
   bool in_parallel = false;  ///< A build may use spare job slots for its targets.
   /// A build may share finished steps with others. A step prints nothing the second time.
@@ -53,6 +54,8 @@ struct Run {
   Diagnostics diagnostics;
   std::size_t index = 0;           ///< Its place in Compiler::runs().
   std::optional<std::string> ptx;  ///< What a job of that purpose made.
+
+  std::string staged_in;  ///< The folder that holds a provisional build's outputs.
 
   // What we saw of its steps, where they could be watched.
   std::optional<Timings> timings;

@@ -29,6 +29,7 @@ enum class Role {
   output_directory,
   dependencies,
   dependency_file,
+  dependency_target,
   dependency_detail,
   side_output,
   time,

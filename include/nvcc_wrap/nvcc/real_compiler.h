@@ -3,6 +3,7 @@
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/nvcc/compiler.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
+#include "nvcc_wrap/nvcc/keep_meaning.h"
 #include "nvcc_wrap/nvcc/relay.h"
 #include "nvcc_wrap/nvcc/rewrite.h"
 #include "nvcc_wrap/nvcc/step_reuse.h"
@@ -25,10 +26,15 @@ class RealCompiler : public Compiler {
   bool accepts(const std::optional<std::string>& host_compiler) override;
   std::optional<std::string> read_source(const std::string& path) const override;
 
+  /// Gives the outputs of a provisional build their own names. Where that takes another run, it
+  /// returns that one.
+  const Run& accept(const Run& build);
+  Spelling spelling_of(const Recipe& recipe);
+
   /// Shows what the user has yet to see of the output of `run`. Returns 0 or stdout's errno.
   int replay(const Run& run);
   [[noreturn]] void exec(const Recipe& recipe);
-  std::string printable(const Recipe& recipe) const;
+  std::string printable(const Recipe& recipe);
   const std::string& path() const { return program_.path; }
 
  private:
@@ -47,7 +53,11 @@ class RealCompiler : public Compiler {
   std::vector<Run> execute(const std::vector<Job>& jobs) override;
   std::vector<Run> launch(const std::vector<Job>& jobs, std::size_t threads, Launcher launcher);
   /// `folder` takes whatever a job writes that is not the user's.
-  Edit edit_for(const Job& job, const std::string& folder) const;
+  Edit edit_for(const Job& job, const std::string& folder);
+  Edit build_edit(const Recipe& recipe);
+  Spelling spelling_of(const Job& job);
+  /// Takes our headers out of the lists of dependencies that `build` wrote.
+  void hide_our_headers(Run& build);
   ProcessSpec spec_for(const Job& job, const Edit& edit, Launcher launcher);
   bool can_watch(const Job& job, Launcher launcher) const;
   bool can_add_threads();
@@ -60,7 +70,7 @@ class RealCompiler : public Compiler {
   Relays& make_relays(const Job& job, std::size_t index);
   bool user_asked_for_usage(Role tool_options) const;
   Launcher launcher_for(const Recipe& recipe) const;
-  Words program_for(const Recipe& recipe) const;
+  Words program_for(const Job& job, Launcher launcher);
 
   NvccProgram program_;
   const Command& command_;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/cuda/target.h"
@@ -21,8 +22,10 @@ struct Additions {
   std::vector<StepFilter> filters;
   Words inputs;                              ///< More files for a link.
   std::map<std::string, std::string> files;  ///< Their text, by name. They go into one folder.
+  bool needs_lockstep = false;  ///< The code counts on a warp's threads staying together.
 
   void add(const Additions& more) {
+    needs_lockstep |= more.needs_lockstep;
     for (const std::string& header : more.pre_includes) add_once(pre_includes, header);
     append(flags, more.flags);
     append(removed, more.removed);
@@ -37,6 +40,9 @@ struct Additions {
 struct Recipe {
   std::optional<Targets> targets;  ///< Without any, the architecture flags stay as written.
   Additions additions;
+  /// Virtual architectures from 7.0 on that take the place of older ones, and so are to keep a
+  /// warp's threads together if they can.
+  std::set<Arch> lockstep;
 
   bool is_users_own() const { return *this == Recipe{}; }
   bool operator==(const Recipe&) const = default;

@@ -13,7 +13,7 @@ namespace nvcc_wrap {
 // A host compiler that -ccbin names is not on that PATH, so we point -ccbin at a link as well.
 // One command does all that, and the user can run it too:
 //
-//     nvcc-wrap filter-steps --filter NAME ARGUMENT… --filter … -- nvcc …
+//     nvcc-wrap filter-steps [--launcher PROGRAM] --filter NAME ARGUMENT… --filter … -- nvcc …
 
 inline constexpr std::string_view kFilterCommand = "filter-steps";
 /// What filters call the host compiler, whatever its own name.
@@ -50,8 +50,8 @@ struct FilterDefinition {
 
 using FilterDefinitions = std::span<const FilterDefinition* const>;
 
-/// The words to put before the path of nvcc. There are none if there are no filters.
-Words filter_prefix(const std::vector<StepFilter>& filters);
+/// The words to put before the path of nvcc. `launcher` may be empty.
+Words filter_prefix(const std::vector<StepFilter>& filters, const std::string& launcher = "");
 
 /// The command itself. `arguments` are what follows its name.
 ExitStatus run_with_filters(const Words& arguments, FilterDefinitions known);

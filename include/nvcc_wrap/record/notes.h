@@ -21,4 +21,8 @@ std::optional<std::string> toolkit_needed_for(Capability gpu, CudaVersion in_use
 /// A hint if -ptx, -cubin or -fatbin output is named like a program.
 std::optional<std::string> note_output_is_no_program(Phase phase, std::string_view output);
 
+std::string note_other_source(const Fallback& raise);
+/// For a file that the only setting leaves alone.
+std::string note_not_written_for(const Reach& gpus, const Targets& built);
+
 }  // namespace nvcc_wrap

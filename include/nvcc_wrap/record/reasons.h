@@ -12,7 +12,7 @@ std::string place_in_words(const Reason& reason);
 Words describe_reason(const Reason& reason, const Targets& targets, CudaVersion toolkit);
 
 /// What to change in the source so that `targets` can be built.
-Words describe_remedy(const Reason& reason, const Targets& targets, CudaVersion toolkit);
+Words describe_remedy(const Reason& reason, const Targets& targets);
 
 /// Targets that went, or came, for the same reason.
 struct ReasonGroup {

@@ -12,9 +12,6 @@ namespace nvcc_wrap {
 /// `listed` is any architecture of the list that `pass` was made with.
 bool names_depend_on_arch_list(const Preprocessed& pass, Arch listed);
 
-/// The value of __CUDA_ARCH_LIST__ for `targets`: "750,800".
-std::string arch_list_of(const Targets& targets);
-
 /// Whether a file built for `built` may claim the list of `usual`. Not if a target was added, or a
 /// GPU of a dropped one still has code: CUB would launch with another architecture's block size.
 bool may_keep_arch_list(const Targets& usual, const Targets& built);

@@ -4,6 +4,9 @@
 
 namespace nvcc_wrap {
 
+/// The virtual architecture nearest to `wanted` that the toolkit has, and can build `code` from.
+Arch virtual_arch_for(const Toolkit& toolkit, Arch wanted, Arch code);
+
 /// Why the toolkit rejects `target`, if it does.
 std::optional<Reason> toolkit_objection(const Toolkit& toolkit, const Target& target);
 

@@ -18,6 +18,6 @@ LocalGpuCheck check_local_gpus(const Request& request, const Plan& plan, const M
 Plan choose_plan(const Request& request, const Evidence& evidence);
 
 /// Whether this machine's GPUs have a say in `plan`.
-bool local_gpus_matter(const Request& request, const Plan& plan);
+bool local_gpus_matter(const Request& request, const Evidence& evidence, const Plan& plan);
 
 }  // namespace nvcc_wrap

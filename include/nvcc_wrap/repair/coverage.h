@@ -4,6 +4,12 @@
 
 namespace nvcc_wrap {
 
+/// Adds `gpu` to the entry of `list` for the same two meanings.
+void add_gpu(std::vector<Fallback>& list, const Substitution& targets, Capability gpu);
+
+/// The GPUs that `build` has code for, and that cannot hold one of its kernels.
+Reach gpus_too_small(const Request& request, const Run& build);
+
 bool all_link_for(const std::vector<DeviceObject>& inputs, Arch arch);
 
 /// Whether a link with just `flags` plainly takes in the kernels of every input.
@@ -22,7 +28,7 @@ struct Casualty {
   Reason reason;
 };
 
-/// Judges which GPUs some targets still serve. A GPU that falls back to other code does not count.
+/// Judges which GPUs some targets still serve with the source that was meant for them.
 struct Coverage {
   const Request& request;
   const Evidence& evidence;

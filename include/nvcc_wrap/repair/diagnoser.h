@@ -23,6 +23,8 @@ class Diagnoser {
  private:
   Reason diagnose_front_end(const std::vector<Finding>& errors, const std::string& source,
                             Arch arch);
+  /// Whether `errors` come only from giving the toolkit an architecture that it has retired.
+  bool is_retired_code(const std::vector<Finding>& errors, const std::string& source, Arch arch);
   /// The architectures whose headers and preprocessed source to hold against those of `arch`.
   std::vector<Arch> references_for(Arch arch) const;
   /// What an `a` target may use differs from toolkit to toolkit. An empty kernel of the same size

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "nvcc_wrap/repair/dead_kernels/losses.h"
+#include "nvcc_wrap/repair/refusal.h"
 #include "nvcc_wrap/repair/remedy.h"
 
 namespace nvcc_wrap {
@@ -81,6 +82,12 @@ struct Evidence {
   /// No treatment where the remedy had none, or where it was tried and the target still failed.
   std::map<Consultation, std::optional<Treatment>> answers;
   std::optional<bool> names_depend_on_arch_list;
+  /// The nearest later meaning that brings a target's dead kernels to life and passes the checks.
+  std::map<Target, std::optional<Arch>> revivals;
+  bool text_shows_no_thrust = false;
+  std::optional<bool> includes_thrust;
+  bool is_reviewed = false;
+  std::optional<Refusal> wrong_result;  ///< What the review found.
 
   const Reason* failure_of(const Target& target) const {
     if (const auto found = front_end_failures.find(target.arch); found != front_end_failures.end())

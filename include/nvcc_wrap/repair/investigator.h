@@ -21,6 +21,9 @@ class Investigator {
   void carry_out(const ScreenOut& screen);
   void carry_out(const Compare& compare);
   void carry_out(const Examine& examine);
+  void carry_out(const Revive& revive);
+  void carry_out(const FindThrust& find);
+  void carry_out(const Review& review);
   void carry_out(const Consult& consult);
   void carry_out(const AskDriver& ask);
   void carry_out(const CheckNames& check);

@@ -29,6 +29,18 @@ struct Compare {
 struct Examine {
   std::vector<Examination> examinations;
 };
+/// Find out whether a later meaning brings to life the kernels that are dead in `target`.
+struct Revive {
+  Target target;
+};
+/// Find out whether the sources include Thrust or CUB, which do not work at `arch`.
+struct FindThrust {
+  Arch arch;
+};
+/// Look for what is sure to compute wrongly in a good build that has code for `arch`.
+struct Review {
+  Arch arch;
+};
 struct Consult {
   Consultation question;
 };
@@ -51,8 +63,8 @@ struct Finish : Ending {};
 /// The plan has a refusal.
 struct Refuse : Ending {};
 
-using Action = std::variant<Build, Diagnose, Probe, ScreenOut, Compare, Examine, Consult, AskDriver,
-                            CheckNames, Finish, Refuse>;
+using Action = std::variant<Build, Diagnose, Probe, ScreenOut, Compare, Examine, Revive, FindThrust,
+                            Review, Consult, AskDriver, CheckNames, Finish, Refuse>;
 
 /// The centre of the program: what to do now. It runs nothing and keeps no state.
 Action next(const Request& request, const Evidence& evidence);

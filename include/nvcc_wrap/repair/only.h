@@ -12,4 +12,11 @@ bool is_wanted(const Request& request, const Target& target);
 /// then gets the same source as before, and so do files that ask for the cubin instead.
 Targets cubins_for_wanted_ptx(const Request& request);
 
+/// The listed GPUs that the asked targets leave out on purpose, as in a project's Hopper path: all
+/// are for newer GPUs, or have a suffix. None unless the only setting is on.
+Reach gpus_not_written_for(const Request& request);
+
+/// Objects of such files take no part in a device link for the listed GPUs.
+void leave_out_inputs_for_newer_gpus(Request& request);
+
 }  // namespace nvcc_wrap

@@ -27,12 +27,18 @@ enum class Cause {
   source_check,   ///< An #error or static_assert that tests the architecture.
   demoted_doubles,
   legacy_warp,
+  retired_code,  ///< The toolkit can no longer compile the source for a retired architecture.
+  dead_kernel,   ///< A kernel has code only for a later one.
   // A device link follows its inputs.
   input_needs_suffix,
   input_lacks_target,
   // The user listed the GPU, or wants no others.
   named_gpu,
   unlisted_gpu,
+  local_gpu,  ///< A repair would have left this machine's GPU only PTX.
+  // The program would build, and compute wrongly.
+  symbol_in_string,
+  unguarded_exchange,
   // Never repaired.
   bug,
   unexplained,  ///< A crash, or a failure that is not one target's.
@@ -76,7 +82,7 @@ struct Reason {
   bool is_from_source() const {
     using enum Cause;
     return is_limit() || has(std::array{instruction, missing_name, compiler_rule, source_check,
-                                        demoted_doubles, legacy_warp},
+                                        demoted_doubles, legacy_warp, retired_code},
                              cause);
   }
   /// A change of targets would only hide it.

@@ -33,7 +33,7 @@ struct Failure {
   /// For the others: the cubin that cannot be built, and why. It may only have been shown to fail
   /// as the target of `run` did.
   std::optional<Target> target;
-  Reason reason;
+  Reason reason;  ///< Also why the program of a `run` that succeeded would fail.
 };
 
 struct Remedy {

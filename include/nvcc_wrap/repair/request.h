@@ -21,11 +21,15 @@ struct Policy {
   bool measure = false;     ///< Each kernel's usage is wanted.
   bool local_gpus_may_veto = false;
   bool legacy_warp = false;
+  /// old-api is allowed, and takes legacy-warp's way where its own shuffles will not do.
+  bool legacy_warp_as_last_resort = false;
   SharedBudget budget;
   Reach named_gpus;  ///< These must get native code.
   bool only_named_gpus = false;
   std::vector<const Remedy*> allowed;
   std::vector<const Remedy*> not_allowed;  ///< We may only say that one of these would help.
+
+  bool may_use_legacy_warp() const { return legacy_warp || legacy_warp_as_last_resort; }
 };
 
 /// All that is known of a call before anything is compiled. It never changes.
@@ -45,6 +49,10 @@ struct Request {
   Command command;
   ArchFlags flags;
   Trial trial = Trial::none;
+  /// New code is built from the virtual architecture that was asked for. Not so where no source
+  /// sees it, nor where a build system reads nvcc's steps.
+  bool keeps_meaning = false;
+  Arch oldest_meaning;  ///< A retired architecture below this one is raised to it.
 
   /// Not so for -E and -M, nor for a link of objects that are complete in themselves.
   bool makes_device_code() const {
@@ -89,6 +97,9 @@ Request complete_request(Request request, Compiler& compiler);
 
 /// A value among the flags that names no architecture, as the user wrote it.
 std::optional<std::string> junk_value(const Request& request);
+
+/// The oldest meaning at which this toolkit's Thrust and CUB work.
+Arch thrust_floor(const Toolkit& toolkit);
 
 /// Whether the plan may change a command that nvcc would accept, so that nvcc must not go first.
 bool must_plan_first(const Request& request);

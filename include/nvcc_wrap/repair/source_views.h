@@ -12,8 +12,8 @@
 namespace nvcc_wrap {
 
 /// What nvcc makes of a source for one virtual architecture. Each view is made at most once. An
-/// architecture that the toolkit lacks is seen through the nearest one, with its own macros.
-/// Throws Error if nvcc crashes while making one.
+/// architecture that is too new for the toolkit is seen through the nearest one, with its own
+/// macros. Throws Error if nvcc crashes while making one.
 class SourceViews : boost::noncopyable {
  public:
   SourceViews(const Command& command, Compiler& compiler);
@@ -33,6 +33,10 @@ class SourceViews : boost::noncopyable {
   const Preprocessed& without_macros(const std::string& source, Arch arch);
   bool preprocesses(const std::string& source, Arch arch);
   bool same_user_code(const std::string& source, Arch a, Arch b);
+  /// False if the user's text has no name through which it could.
+  bool may_depend_on_arch(const std::string& source, Arch arch);
+  /// The opposite of same_user_code(), but it runs no preprocessor where the text settles it.
+  bool differs(const std::string& source, Arch a, Arch b);
   /// Whether any of `parts` stands in the command, or in a file of the user's that `source`
   /// includes.
   bool spells_any(const std::string& source, Arch arch, const Words& parts);

@@ -12,6 +12,8 @@ struct PermanentTargets {
   Targets targets;  ///< Empty if no one list suits all the files.
   Words files;
   bool proven = false;  ///< Every one of the files was built for every one of the targets.
+  /// The source would see a newer __CUDA_ARCH__ than it did in the repair.
+  bool changes_meaning = false;
 };
 
 /// A way in which a build is worse than its baseline.

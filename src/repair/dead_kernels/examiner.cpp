@@ -3,18 +3,11 @@
 #include <fmt/format.h>
 
 #include "nvcc_wrap/base/error.h"
-#include "nvcc_wrap/repair/dead_kernels/lockstep.h"
+#include "nvcc_wrap/repair/meaning/checks.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 
 namespace nvcc_wrap {
 namespace {
-
-/// Code can depend on the architecture only through a name with one of these in it.
-const Words kSignsOfArch{"_ARCH", "ARCH_", "NV_IF_", "NV_DISPATCH_", "nv::target"};
-
-bool ends_lockstep(const Substitution& substitution) {
-  return substitution.meant.arch < kFirstWithoutLegacyWarp &&
-         substitution.substitute.arch >= kFirstWithoutLegacyWarp;
-}
 
 /// Of a kernel in machine code we have only its usage. One that went from too much shared memory
 /// to none has most likely lost its body.
@@ -39,7 +32,7 @@ bool Examiner::is_same_source(const Substitution& substitution) {
   if (!request_.has_sources) return !has_failed;
   const Arch used = substitution.substitute.arch;
   return all_of(request_.command.cuda_sources(), [&](const std::string& source) {
-    return (!has_failed && !views_.spells_any(source, used, kSignsOfArch)) ||
+    return (!has_failed && !views_.may_depend_on_arch(source, used)) ||
            views_.same_user_code(source, substitution.meant.arch, used);
   });
 }
@@ -50,6 +43,8 @@ KernelLosses Examiner::losses(const Examination& examination) {
   for (const std::string& source : request_.command.cuda_sources()) {
     const bool is_at_fault = failure && failure->source.value_or(source) == source;
     all.add(losses_in(source, examination, is_at_fault ? failure : nullptr));
+    if (examination.concern == Examination::Concern::handover)
+      all.add(check_source(source, examination.targets));
   }
   if (failure && failure->is_from_source() && !request_.link_inputs.empty())
     all.add(losses_in_objects(examination.targets, *failure));
@@ -85,14 +80,8 @@ KernelLosses Examiner::losses_in(const std::string& source, const Examination& e
   const Arch meant = examination.targets.meant.arch;
   const Arch used = examination.targets.substitute.arch;
   const bool is_handover = examination.concern == Examination::Concern::handover;
-  const bool may_race = is_handover && ends_lockstep(examination.targets);
-  const auto differs = [&] {
-    return views_.spells_any(source, used, kSignsOfArch) &&
-           !views_.same_user_code(source, meant, used);
-  };
-  if (!views_.holds_optimized_ptx(source, used) && !differs() &&
-      !(may_race && views_.spells_any(source, used, {"__shared__"})))
-    return {};
+  const auto differs = [&] { return views_.differs(source, used, meant); };
+  if (!views_.holds_optimized_ptx(source, used) && !differs()) return {};
   const PtxSyntax* code = code_for(source, used);
   if (!code) return {};  // Its own build will fail.
 
@@ -103,7 +92,7 @@ KernelLosses Examiner::losses_in(const std::string& source, const Examination& e
   // compile. Where no GPU is handed over, or there is no such code, its source has to do.
   const auto may_lack_a_kernel = [&] {
     if (compiles && (is_handover || failure)) return differs();
-    return views_.spells_any(source, used, kSignsOfArch) &&
+    return views_.may_depend_on_arch(source, used) &&
            defines_other_kernels(views_.preprocessed(source, meant), lives) && differs();
   };
   if (has_dead_kernel(lives) || views_.holds_optimized_ptx(source, meant) || may_lack_a_kernel()) {
@@ -111,8 +100,58 @@ KernelLosses Examiner::losses_in(const std::string& source, const Examination& e
     losses = intended ? losses_between(*intended, lives, failure)
                       : losses_of_uncompiled(source, examination.targets, failure, lives);
   }
-  if (may_race) losses.counting_on_lockstep = kernels_counting_on_lockstep(*code);
   return losses;
+}
+
+KernelLosses Examiner::check_source(const std::string& source, const Substitution& substitution) {
+  const auto [meant_arch, used_arch] = substitution.archs();
+  if (!views_.differs(source, used_arch, meant_arch)) return {};
+  const Preprocessed& meant = views_.preprocessed(source, meant_arch);
+  const Preprocessed& used = views_.preprocessed(source, used_arch);
+  const Preprocessed& host = views_.for_host(source, used_arch);
+  KernelLosses found{.source_differs = true, .host_reads_capability = reads_gpu_capability(host)};
+  found.failed_check = find_new_disagreement(host, meant, used, views_.text(source));
+  if (!found.failed_check) {
+    found.failed_check = find_skipped_chain(
+        meant, used, [&](const std::string& path) { return views_.compiler().read_source(path); });
+  }
+  return found;
+}
+
+bool Examiner::may_have_dead_kernel(const std::string& source, Arch arch) {
+  if (!views_.may_depend_on_arch(source, arch)) return false;
+  if (!views_.holds_optimized_ptx(source, arch)) return true;
+  const PtxSyntax* code = code_for(source, arch);
+  if (code && has_dead_kernel(lives_in(*code))) return true;
+  // A kernel that is absent shows only in the text.
+  return any_of(views_.text(source).files(), [](const auto& file) {
+    return any_of(file.second.lines, [](const UserSources::Line& line) {
+      return line.guard && contains(line.text, "__global__");
+    });
+  });
+}
+
+std::optional<Arch> Examiner::revival_of(const Target& target) {
+  const std::vector<Arch> later = later_meanings(request_, target);
+  if (later.empty()) return std::nullopt;
+  const Words sources = filtered(request_.command.cuda_sources(), [&](const std::string& source) {
+    return may_have_dead_kernel(source, target.arch);
+  });
+  const auto revived_at = [&](Arch arch) {
+    std::size_t count = 0;
+    for (const std::string& source : sources) {
+      if (!views_.differs(source, target.arch, arch)) continue;
+      const PtxSyntax* before = code_for(source, target.arch);
+      const PtxSyntax* after = code_for(source, arch);
+      if (before && after) count += count_revived(lives_in(*before), lives_in(*after));
+    }
+    return count;
+  };
+  const std::size_t most = revived_at(later.back());
+  if (most == 0) return std::nullopt;
+  const Arch nearest = *find_first(later, [&](Arch arch) { return revived_at(arch) >= most; });
+  const KernelLosses cost = losses({{target, {nearest, target.code}}});
+  return cost.dead.empty() && !cost.failed_check ? std::optional(nearest) : std::nullopt;
 }
 
 KernelLosses Examiner::losses_of_uncompiled(const std::string& source,

@@ -46,29 +46,6 @@ std::set<std::string> kernels_behind(const Reason& failure, const PtxSyntax& mod
   return names;
 }
 
-using Declarations = std::vector<const Declaration*>;
-
-/// What `outline` has of `names`, with the members of classes, and all that these name in turn.
-Declarations closure_of(const std::vector<Declaration>& outline, Names pending) {
-  std::multimap<std::string_view, const Declaration*> by_name;
-  for (const Declaration& one : outline) {
-    by_name.emplace(one.name.text, &one);
-    if (!one.owner.empty()) by_name.emplace(one.owner, &one);
-  }
-  Declarations closure;
-  while (!pending.empty()) {
-    const auto [first, last] = by_name.equal_range(pending.back());
-    pending.pop_back();
-    for (auto entry = first; entry != last; ++entry) {
-      closure.push_back(entry->second);
-      append(pending, names_in(entry->second->head));
-      append(pending, names_in(entry->second->body));
-    }
-    by_name.erase(first, last);
-  }
-  return closure;
-}
-
 bool have_same_text(const Declarations& a, const Declarations& b) {
   return std::ranges::equal(a, b, [](const Declaration* one, const Declaration* other) {
     return one->body == other->body;
@@ -102,15 +79,19 @@ bool holds_any(const Declarations& closure, const std::vector<Place>& places) {
   });
 }
 
-bool is_kernel_definition(const Declaration& declaration) {
-  return declaration.is("__global__") && !declaration.body.empty();
-}
-
 }  // namespace
 
 bool has_dead_kernel(const Lives& lives) {
   return any_of(lives, [](const auto& entry) {
     return !entry.second.works && !is_meant_to_be_empty(entry.first);
+  });
+}
+
+std::size_t count_revived(const Lives& before, const Lives& after) {
+  return std::ranges::count_if(after, [&](const auto& entry) {
+    const auto& [name, life] = entry;
+    if (!life.works || !life.is_kernel || is_librarys_own(name)) return false;
+    return !before.contains(name) || !before.at(name).works;
   });
 }
 
@@ -142,10 +123,6 @@ KernelLosses losses_between(const PtxSyntax& meant, const Lives& substitute,
                            : failure && culprits.empty() ? unknown
                                                          : none});
   }
-  losses.has_successor = any_of(substitute, [&](const auto& entry) {
-    const auto earlier = before.find(entry.first);
-    return entry.second.works && earlier != before.end() && !earlier->second.works;
-  });
   return losses;
 }
 
@@ -180,8 +157,6 @@ KernelLosses losses_by_source(const UncompiledSource& meant, const Preprocessed&
     });
     if (!same && seems_to_work(closure))
       losses.dead.push_back({std::string(kernel.name.text), false, part_of(closure)});
-    losses.has_successor |=
-        same && !seems_to_work(closure) && seems_to_work(closure_of(now, {kernel.name.text}));
   }
   return losses;
 }

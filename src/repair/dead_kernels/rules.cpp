@@ -1,6 +1,7 @@
 #include "nvcc_wrap/repair/dead_kernels/rules.h"
 
 #include "nvcc_wrap/cuda/facts.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 
 namespace nvcc_wrap {
 namespace {
@@ -19,16 +20,12 @@ Refusal stub_refusal(const Substitution& targets, const Reason& reason, Capabili
   return {Refusal::Kind::stub, meant, reason, {"", gpu}, kernel.symbol, targets.substitute};
 }
 
-/// For a GPU that the author never aimed at, the nearest target shows what the code should do.
-std::optional<Target> nearest_asked(const Request& request, Capability gpu) {
-  const auto rank = [&](const Target& target) {
-    const bool is_renamed = other_name(target.arch.plain()) == Arch{gpu.number};
-    const int distance = is_renamed ? 0 : gpu.number - target.arch.number;
-    return std::pair(distance < 0, std::abs(distance));
-  };
-  const Targets asked = targets_of(request.asked);
-  const auto nearest = std::ranges::min_element(asked, {}, rank);
-  return nearest == asked.end() ? std::nullopt : std::optional(*nearest);
+Refusal meaning_refusal(const Substitution& targets, const Reason& reason, Capability gpu,
+                        const std::string& failed_check) {
+  Refusal refusal = stub_refusal(targets, reason, gpu, {});
+  refusal.kind = Refusal::Kind::other_meaning;
+  refusal.detail = failed_check;
+  return refusal;
 }
 
 class Rules {
@@ -37,24 +34,23 @@ class Rules {
       : plan_(plan), coverage_(coverage), request_(coverage.request) {}
 
   void apply() {
-    Reach served = plan_.runs_on;
-    for (const Fallback& fallback : plan_.fallbacks)
-      served.insert(fallback.gpus.begin(), fallback.gpus.end());
-    for (const Capability gpu : served) {
+    for (const Capability gpu : plan_.runs_on) {
       const Target image = image_for(request_, plan_.targets, gpu).value();
       if (const Casualty* casualty = coverage_.failed_for(gpu))
         judge_handover(gpu, {casualty->asked.target, image});
-      const auto asked = asked_image_for(request_, gpu);
-      if (const auto meant = asked ? asked : nearest_asked(request_, gpu))
-        judge_handover(gpu, {*meant, image});
-      if (!asked && !request_.asked.empty() && request_.native_gpus().contains(gpu))
+      if (const auto meant = meant_for(request_, gpu)) judge_handover(gpu, {*meant, image});
+      if (!asked_image_for(request_, gpu) && !request_.asked.empty() &&
+          request_.native_gpus().contains(gpu))
         name_kernels_for_newer_gpus(gpu, image);
       if (gpu != kFutureGpus) images_.emplace(image.arch, Image{image, gpu});
     }
     for (const Change& change : plan_.changes) {
-      if (!change.from || change.to || !has(targets_of(request_.asked), *change.from)) continue;
-      if (change.reason.is_from_source()) require_failed_kernel_alive(change);
-      if (change.reason.cause != Cause::unlisted_gpu) require_each_kernel_somewhere(change);
+      // A target that stood in for a retired one was asked for as well.
+      const bool was_asked = change.from && any_of(request_.asked, [&](const AskedTarget& asked) {
+                               return asked.target.arch == change.from->arch;
+                             });
+      if (was_asked && !change.to && change.reason.is_from_source())
+        require_failed_kernel_alive(change);
     }
   }
 
@@ -76,20 +72,18 @@ class Rules {
   void judge_handover(Capability gpu, const Substitution& handover) {
     const KernelLosses* losses = ask({handover, Concern::handover});
     if (!losses) return;
-    const auto refusal = handover_refusal(coverage_.evidence, handover, reason_for(handover), gpu);
-    if (refusal && gpu == kFutureGpus) {
-      // Nobody has such a GPU yet, so it is enough not to claim it.
-      plan_.runs_on.erase(gpu);
-      for (Fallback& fallback : plan_.fallbacks) fallback.gpus.erase(gpu);
-      std::erase_if(plan_.fallbacks, [](const Fallback& one) { return one.gpus.empty(); });
-      plan_.fallbacks.push_back({.targets = handover, .gpus = {gpu}, .is_stub = true});
-    } else if (refusal) {
-      refuse(*refusal);
-    } else {
-      for (const DeadKernel& kernel : losses->dead)
-        warn(KernelWarning::Kind::stops, kernel.symbol, gpu);
-      for (const std::string& kernel : losses->counting_on_lockstep)
-        warn(KernelWarning::Kind::counts_on_lockstep, kernel, gpu);
+    const Reason reason = reason_for(handover);
+    if (const auto refusal = handover_refusal(coverage_.evidence, handover, reason, gpu))
+      return refuse(*refusal);
+    for (const DeadKernel& kernel : losses->dead)
+      plan_.warn(KernelWarning::Kind::stops, kernel.symbol, gpu);
+    if (!losses->source_differs) return;
+    if (!coverage_.step_back(gpu, handover.substitute)) {
+      if (handover.meant.arch < handover.substitute.arch) add_gpu(plan_.raises, handover, gpu);
+    } else if (losses->host_reads_capability) {
+      refuse(meaning_refusal(handover, reason, gpu,
+                             "the source differs there, and the host code reads the GPU's compute "
+                             "capability, so it may launch kernels for the code that is gone"));
     }
   }
 
@@ -99,7 +93,7 @@ class Rules {
     const KernelLosses* losses = ask({{newest, image}, Concern::leftover});
     if (!losses) return;
     for (const DeadKernel& kernel : losses->dead) {
-      if (!kernel.is_loud) warn(KernelWarning::Kind::does_nothing, kernel.symbol, gpu);
+      if (!kernel.is_loud) plan_.warn(KernelWarning::Kind::does_nothing, kernel.symbol, gpu);
     }
   }
 
@@ -116,34 +110,18 @@ class Rules {
     }
   }
 
-  /// Nor may a drop take the only targets on which a kernel works, unless another kernel takes
-  /// over.
-  void require_each_kernel_somewhere(const Change& drop) {
-    std::optional<std::vector<DeadKernel>> orphans;
-    // The newest target is the likeliest to have every kernel, which ends the search.
-    for (auto image = images_.rbegin(); image != images_.rend(); ++image) {
-      const KernelLosses* losses = ask({{*drop.from, image->second.target}, Concern::leftover});
-      if (!losses || losses->has_successor) return;
-      if (!orphans) orphans = losses->dead;
-      std::erase_if(*orphans, [&](const DeadKernel& orphan) {
-        return !any_of(losses->dead,
-                       [&](const DeadKernel& dead) { return dead.symbol == orphan.symbol; });
-      });
-      if (orphans->empty()) return;
-    }
-    for (const DeadKernel& kernel : orphans.value_or(std::vector<DeadKernel>())) {
-      const Image& image = images_.begin()->second;
-      if (!kernel.is_loud)
-        refuse(stub_refusal({*drop.from, image.target}, drop.reason, image.gpu, kernel));
-      for (const Capability gpu : plan_.runs_on)
-        warn(KernelWarning::Kind::stops, kernel.symbol, gpu);
-    }
-  }
-
   Reason reason_for(const Substitution& handover) const {
-    const Change* change = find_first(plan_.changes, [&](const Change& one) {
-      return one.from == handover.meant && one.reason.cause != Cause::unlisted_gpu;
+    const auto last_change = [&](auto is_wanted) {
+      return find_last(plan_.changes, [&](const Change& one) {
+        return one.from && is_wanted(one) && one.reason.cause != Cause::unlisted_gpu;
+      });
+    };
+    // A retired target first gets newer code, and it is that which the source can fail for.
+    const Change* change = last_change([&](const Change& one) {
+      return one.from->arch == handover.meant.arch && one.reason.is_from_source();
     });
+    if (!change)
+      change = last_change([&](const Change& one) { return one.from == handover.meant; });
     return change ? change->reason : Reason{Cause::named_gpu};
   }
 
@@ -154,13 +132,6 @@ class Rules {
         !coverage_.evidence.has_verdict(substitute))
       add_once(plan_.to_prove, substitute);
     plan_.refuse(refusal);
-  }
-
-  void warn(KernelWarning::Kind kind, const std::string& kernel, Capability gpu) {
-    KernelWarning* known = find_first(plan_.warnings, [&](const KernelWarning& other) {
-      return other.kind == kind && other.kernel == kernel;
-    });
-    (known ? *known : plan_.warnings.emplace_back(KernelWarning{kind, kernel})).gpus.insert(gpu);
   }
 
   Plan& plan_;
@@ -174,9 +145,12 @@ class Rules {
 std::optional<Refusal> handover_refusal(const Evidence& evidence, const Substitution& handover,
                                         const Reason& reason, Capability gpu) {
   const auto known = evidence.losses.find({handover, Concern::handover});
-  const DeadKernel* kernel =
-      known == evidence.losses.end() ? nullptr : find_first(known->second.dead, is_intolerable);
-  return kernel ? std::optional(stub_refusal(handover, reason, gpu, *kernel)) : std::nullopt;
+  if (known == evidence.losses.end()) return std::nullopt;
+  const KernelLosses& losses = known->second;
+  if (const DeadKernel* kernel = find_first(losses.dead, is_intolerable))
+    return stub_refusal(handover, reason, gpu, *kernel);
+  if (losses.failed_check) return meaning_refusal(handover, reason, gpu, *losses.failed_check);
+  return std::nullopt;
 }
 
 void apply_dead_kernel_rules(Plan& plan, const Coverage& coverage) {

@@ -1,6 +1,7 @@
 #include "nvcc_wrap/repair/old_api/mentions.h"
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/cuda/outline.h"
 
 namespace nvcc_wrap {
 namespace {
@@ -42,19 +43,38 @@ bool holds_text(Tokens tokens, std::string_view name) {
 }
 
 /// Whether the name at `at` starts a call such as cudaMemcpyToSymbol("table", …).
-bool takes_symbol_as_string(Tokens tokens, std::size_t at) {
+/// Empty unless the token at `at` starts a call that takes a device variable.
+Tokens symbol_argument(Tokens tokens, std::size_t at) {
   const std::string_view name = tokens[at].text;
-  if (!name.starts_with("cuda") || !contains(name, "Symbol") || tokens[at + 1].text != "(")
-    return false;
+  if (!name.starts_with("cuda") || !contains(name, "Symbol") || at + 1 == tokens.size() ||
+      tokens[at + 1].text != "(")
+    return {};
   const std::size_t close = closing_bracket(tokens, at + 1);
   const auto starts = argument_starts(tokens, at + 1, close);
   const std::size_t symbol = name.starts_with("cudaMemcpyToSymbol") ? 0 : 1;
-  if (symbol >= starts.size()) return false;
-  const std::size_t end = symbol + 1 < starts.size() ? starts[symbol + 1] : close;
-  const Tokens argument = tokens.first(end).subspan(starts[symbol]);
-  return any_of(argument, [&](const Token& token) {
+  if (symbol >= starts.size()) return {};
+  const std::size_t end = symbol + 1 < starts.size() ? starts[symbol + 1] - 1 : close;
+  return tokens.first(end).subspan(starts[symbol]);
+}
+
+bool takes_symbol_as_string(Tokens tokens, std::size_t at) {
+  return any_of(symbol_argument(tokens, at), [&](const Token& token) {
     return token.text.starts_with('"') || is_one_of(token.text, {"#", "c_str"}) ||
            (token.is_name() && holds_text(tokens, token.text));
+  });
+}
+
+/// A string, or a variable on the host that starts as one.
+bool is_surely_a_name(Tokens argument, Tokens code) {
+  if (argument.empty()) return false;
+  if (argument.back().text.starts_with('"') || has_token(argument, "c_str")) return true;
+  if (argument.size() != 1) return false;
+  const std::vector<Declared> declarations = declarations_of(code, argument.front().text);
+  return !declarations.empty() && all_of(declarations, [](const Declared& one) {
+    const bool starts_as_text =
+        any_of(one.after, [](const Token& token) { return token.text.starts_with('"'); });
+    return has_token(one.before, "char") && starts_as_text &&
+           !has_any_token(one.before, {"__device__", "__constant__", "__managed__"});
   });
 }
 
@@ -189,6 +209,22 @@ class MentionReader {
 };
 
 }  // namespace
+
+std::optional<SymbolInString> find_symbol_in_string(const Preprocessed& pass) {
+  const std::vector<Token> code = user_tokens(pass);
+  if (any_of(pass.code(),
+             [](const auto& line) { return contains(line.text, "nvcc_wrap_variable_of"); }))
+    return std::nullopt;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const Tokens argument = symbol_argument(code, at);
+    if (!is_surely_a_name(argument, code)) continue;
+    SymbolInString call{
+        std::string(code[at].text), "", {std::string(code[at].file), code[at].line}};
+    for (const Token& token : argument) call.argument += token.text;
+    return call;
+  }
+  return std::nullopt;
+}
 
 void read_old_api(const UserSources& sources, OldApiText& text) {
   for (const auto& [path, file] : sources.files()) MentionReader(path, text).read(file.lines);

@@ -5,7 +5,6 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/old_api/certain_failure.h"
 #include "nvcc_wrap/repair/old_api/headers.h"
-#include "nvcc_wrap/repair/old_api/lockstep.h"
 #include "nvcc_wrap/repair/source_views.h"
 
 namespace nvcc_wrap {
@@ -28,24 +27,27 @@ const Run* users_own_run(const Compiler& compiler) {
   });
 }
 
+/// Whether it is for us to supply shuffles and votes without a mask. Otherwise the targets have
+/// them, or get them as legacy-warp gives them.
+bool lacks_warp_functions(const Request& request, const Targets& targets, const OldApiText& text) {
+  // Our functions need the PTX marked for lockstep wherever a warp can split.
+  const bool makes_lto =
+      request.command.has(Role::link_time_optimization) ||
+      any_of(targets, [](const Target& one) { return one.code.kind == CodeKind::lto; });
+  if (request.policy.legacy_warp || (text.may_wait && (text.reads_ptx_version || makes_lto)))
+    return false;
+  return any_of(targets, [](const Target& target) { return !has_lockstep_warps(target.arch); });
+}
+
 OldApiEvidence gather(const Request& request, const Targets& targets, SourceViews& views) {
-  // Where the toolkit still has PTX for 6.0, legacy-warp gives the old instructions themselves.
-  const bool has_legacy_warp =
-      request.policy.legacy_warp && request.toolkit.archs.contains(Arch{60});
-  const auto lacks_lockstep = [](Arch arch) { return arch.number >= kFirstWithoutLockstep; };
-  OldApiEvidence evidence{
-      .toolkit = request.toolkit.version,
-      .lacks_warp_functions = !has_legacy_warp && (all_of(request.toolkit.archs, lacks_lockstep) ||
-                                                   any_of(targets, [&](const Target& target) {
-                                                     return request.toolkit.supports(target.arch) &&
-                                                            lacks_lockstep(target.arch);
-                                                   }))};
+  OldApiEvidence evidence{.toolkit = request.toolkit.version};
   for (const Run& run : views.compiler().runs()) append(evidence.errors, run.diagnostics.errors());
   for (const std::string& input : request.command.inputs()) {
     if (!is_c_or_cpp_source(input) && !has(request.command.cuda_sources(), input)) continue;
     evidence.sources.push_back(input);
     read_old_api(views.text(input), evidence.text);
   }
+  evidence.lacks_warp_functions = lacks_warp_functions(request, targets, evidence.text);
   // As in -DcudaThreadExit=cudaDeviceReset.
   for (const WordList& list : request.command.lists) {
     const std::string words = join(list.spellings, " ");
@@ -54,34 +56,6 @@ OldApiEvidence gather(const Request& request, const Targets& targets, SourceView
     }
   }
   return evidence;
-}
-
-StepFilter lockstep_filter() {
-  return {std::string(kLockstepFilter.name)};
-}
-
-/// Whether the file can be assembled as PTX for 6.1. We do that only to a whole program, and it
-/// fails where the file has newer instructions, which only a cubin's build shows.
-bool can_keep_warps_together(const Request& request, const Targets& targets, SourceViews& views) {
-  const auto gets_assembled = [&](const Target& target) {
-    return any_of(targets, [&](const Target& other) {
-      return other.arch == target.arch && other.is_cubin();
-    });
-  };
-  // These limits are the target's, whichever architecture the PTX names.
-  const auto may_be_from_marking = [](const Finding& error) {
-    using enum Finding::Kind;
-    return error.tool == Tool::ptxas && error.kind != shared_memory && error.kind != registers &&
-           error.kind != constant_memory;
-  };
-  const auto has_failed_so = [&](const Run& run) {
-    return has(run.job.recipe.additions.filters, lockstep_filter()) &&
-           any_of(run.diagnostics.errors(), may_be_from_marking);
-  };
-  const Command& command = request.command;
-  return !command.is_relocatable() && !command.has(Role::link_time_optimization) &&
-         assembles(request.phase) && all_of(targets, gets_assembled) &&
-         !any_of(views.compiler().runs(), has_failed_so);
 }
 
 /// Whether ptxas has met a shuffle or vote without a mask that no header of ours can replace, as in
@@ -98,29 +72,16 @@ bool has_old_instructions(const Supply& supply, const Compiler& compiler) {
 }
 
 void treat_warps(Treatment& treatment, const Supply& supply, const OldApiEvidence& evidence,
-                 const Request& request, const Targets& targets, SourceViews& views) {
-  const bool can_keep_together =
-      !evidence.text.reads_ptx_version && can_keep_warps_together(request, targets, views);
-  const bool gives_instructions = evidence.lacks_warp_functions && can_keep_together &&
-                                  has_old_instructions(supply, views.compiler());
-  if (gives_instructions) {
+                 const Compiler& compiler) {
+  const bool can_mark = evidence.lacks_warp_functions && !evidence.text.reads_ptx_version;
+  if (can_mark && has_old_instructions(supply, compiler)) {
     treatment.supplied.emplace_back("the instructions shfl and vote without .sync");
     treatment.source_change.emplace_back("for shfl and vote, use shfl.sync and vote.sync");
   } else if (!supply.has(RemovedApi::Kind::warp_function)) {
     return;
   }
-  treatment.done.emplace_back(
-      "shuffles and votes take in the threads that reach them together; other code that counts on "
-      "lockstep warps, as through shared memory, cannot be promised");
-  if (!gives_instructions && !evidence.text.may_wait) return;
-  if (can_keep_together) {
-    treatment.additions.filters = {lockstep_filter()};
-  } else {
-    treatment.additions.filters = {{std::string(kSplitWarpsFilter.name)}};
-    treatment.done.emplace_back(
-        "a loop that waits on an atomic or a volatile value can leave a warp split here; we saw "
-        "none before a shuffle or vote, but one that we cannot see would give wrong results");
-  }
+  treatment.done.emplace_back("shuffles and votes take in the threads that reach them together");
+  treatment.additions.needs_lockstep = can_mark;
 }
 
 Supply missed_in_links(const Request& request, const Compiler& compiler) {
@@ -132,12 +93,12 @@ Supply missed_in_links(const Request& request, const Compiler& compiler) {
 }
 
 std::optional<Treatment> treatment_for(const OldApiEvidence& evidence, const Request& request,
-                                       const Targets& targets, SourceViews& views) {
+                                       SourceViews& views) {
   Supply supply = choose_supply(evidence);
   Treatment treatment;
   Additions& additions = treatment.additions;
   const std::string folder(kFilesFolder);
-  if (!supply.names.empty()) {
+  if (!supply.names.empty() || supply.finds_symbols_by_name) {
     additions.pre_includes = {leading_header(supply)};
     additions.flags = {"-isystem", folder};
     additions.files = supplied_files(supply);
@@ -155,7 +116,7 @@ std::optional<Treatment> treatment_for(const OldApiEvidence& evidence, const Req
 
   treatment.supplied = supplied_names(supply);
   treatment.source_change = describe_porting(supply);
-  treat_warps(treatment, supply, evidence, request, targets, views);
+  treat_warps(treatment, supply, evidence, views.compiler());
 
   // If the build must fail all the same, the switch is not worth suggesting. With it, though, the
   // only errors left are those that need the user.
@@ -168,12 +129,20 @@ std::optional<Treatment> supply_old_api(const Failure& failure, SourceViews& vie
   const Request& request = failure.request;
   const Targets targets = targets_tried(failure, views.compiler());
   OldApiEvidence evidence = gather(request, targets, views);
+  const auto finds_symbols = [](const std::string& header) {
+    return contains(header, "nvcc_wrap/symbols.h");
+  };
+  evidence.has_symbol_in_string =
+      failure.reason.cause == Cause::symbol_in_string ||
+      (failure.earlier && any_of(failure.earlier->additions.pre_includes, finds_symbols));
+  if (failure.run.succeeded() && failure.reason.cause != Cause::symbol_in_string)
+    return std::nullopt;
   if (has(request.policy.allowed, &kOldApi)) {
     const Run* own = users_own_run(views.compiler());
     evidence.was_rejected = own && own->was_rejected();
     evidence.was_foreseen = !own && !must_plan_first(request);
   }
-  const auto treatment = treatment_for(evidence, request, targets, views);
+  const auto treatment = treatment_for(evidence, request, views);
   // An empty treatment takes back one that was given by the text alone.
   return !treatment && failure.earlier ? Treatment{} : treatment;
 }
@@ -204,7 +173,7 @@ std::optional<Treatment> foresee_old_api(const Request& as_read, SourceViews& vi
   const Arch newest = std::ranges::max(targets, {}, &Target::arch).arch;
   evidence.was_foreseen =
       is_bound_to_fail(sources.front(), newest, likely_missing(evidence), views);
-  return evidence.was_foreseen ? treatment_for(evidence, request, targets, views) : std::nullopt;
+  return evidence.was_foreseen ? treatment_for(evidence, request, views) : std::nullopt;
 }
 
 }  // namespace

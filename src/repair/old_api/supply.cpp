@@ -182,7 +182,7 @@ bool Supply::has(RemovedApi::Kind kind) const {
 Supply choose_supply(const OldApiEvidence& evidence) {
   const std::set<RemovedUse> shown = shown_missing(evidence);
   const bool is_by_text = goes_by_text(evidence);
-  if (shown.empty() && !is_by_text) return {};
+  if (shown.empty() && !is_by_text && !evidence.has_symbol_in_string) return {};
   const bool errors_are_partial = is_by_text || evidence.errors.size() >= kErrorLimit;
   Supply supply{.names = shown, .configuration = evidence.text.configuration};
   for (const Mention& mention : evidence.text.mentions) {
@@ -196,7 +196,8 @@ Supply choose_supply(const OldApiEvidence& evidence) {
   withhold_if(supply,
               [&](const RemovedUse& use) { return !use.api->supplied_by || !is_configured_alike; });
   plan_device_fields(supply, evidence);
-  supply.finds_symbols_by_name = evidence.text.names_symbol_in_string && !supply.names.empty();
+  supply.finds_symbols_by_name = (evidence.text.names_symbol_in_string && !supply.names.empty()) ||
+                                 (evidence.has_symbol_in_string && is_configured_alike);
   return supply;
 }
 

@@ -41,7 +41,7 @@ std::optional<Treatment> treat_by_omitting(const Failure& failure, SourceViews& 
       treatment.done.push_back(fmt::format("left out {}: {}", kernel, reason));
     }
     std::vector<StepFilter>& filters = treatment.additions.filters;
-    filters.push_back(ptx_filter(kOmitFilter.name, each.source, *failure.target, arguments));
+    filters.push_back(ptx_filter(kOmitFilter.name, each.source, failure, arguments));
     // A program that ignores errors would carry on after the stand-in's assertion.
     if (makes_host_code(failure.request.phase))
       add_once(filters, {std::string(kHookLaunchesFilter.name), {each.source}});

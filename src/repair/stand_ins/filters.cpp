@@ -8,6 +8,7 @@
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/base/names.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 
 namespace nvcc_wrap {
 namespace {
@@ -90,10 +91,13 @@ ExitStatus hook_launches(const Words& arguments, const StepCall& call, const Nex
 
 }  // namespace
 
-StepFilter ptx_filter(std::string_view name, const std::string& source, const Target& target,
+StepFilter ptx_filter(std::string_view name, const std::string& source, const Failure& failure,
                       const Words& own) {
+  const Toolkit& toolkit = failure.request.toolkit;
+  const Target& target = failure.target.value();
   std::string codes = to_string(target.code);
-  if (target == proof_of(ptx_target(target.arch))) codes += "," + compute_name(target.arch);
+  if (target == proof_of(with_meaning(toolkit, {CodeKind::ptx, target.code.arch}, target.arch)))
+    codes += "," + compute_name(target.code.arch);
   StepFilter filter{std::string(name), {source, codes}};
   append(filter.arguments, own);
   return filter;

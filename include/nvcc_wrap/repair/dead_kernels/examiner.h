@@ -16,8 +16,13 @@ class Examiner {
   bool is_same_source(const Substitution& substitution);
   /// Throws Error if PTX that matters cannot be read.
   KernelLosses losses(const Examination& examination);
+  /// The nearest later meaning under which kernels work that are dead in `target`, if it passes the
+  /// checks on a change of meaning.
+  std::optional<Arch> revival_of(const Target& target);
 
  private:
+  KernelLosses check_source(const std::string& source, const Substitution& substitution);
+  bool may_have_dead_kernel(const std::string& source, Arch arch);
   KernelLosses losses_in(const std::string& source, const Examination& examination,
                          const Reason* failure);
   KernelLosses losses_of_uncompiled(const std::string& source, const Substitution& substitution,

@@ -22,19 +22,24 @@ struct DeadKernel {
 /// What becomes of a call's kernels when one virtual architecture stands in for another.
 struct KernelLosses {
   std::vector<DeadKernel> dead;
-  /// Another kernel works only in the substitute, so the program must choose kernels by GPU.
-  bool has_successor = false;
-  Words counting_on_lockstep;  ///< Only across 7.0.
+  // These are found only for a handover.
+  bool source_differs = false;
+  std::optional<std::string> failed_check;  ///< One of those in meaning/checks.h.
+  bool host_reads_capability = false;
 
   void add(const KernelLosses& more) {
     append(dead, more.dead);
-    has_successor |= more.has_successor;
-    append(counting_on_lockstep, more.counting_on_lockstep);
+    source_differs |= more.source_differs;
+    if (!failed_check) failed_check = more.failed_check;
+    host_reads_capability |= more.host_reads_capability;
   }
 };
 
 /// Whether a kernel is dead that could be alive elsewhere.
 bool has_dead_kernel(const Lives& lives);
+
+/// How many kernels work in `after`, and are dead in `before`.
+std::size_t count_revived(const Lives& before, const Lives& after);
 
 /// Whether `pass` defines a kernel, or a template for one, of which `lives` has nothing.
 bool defines_other_kernels(const Preprocessed& pass, const Lives& lives);

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "nvcc_wrap/cuda/preprocessed.h"
 #include "nvcc_wrap/cuda/user_sources.h"
 #include "nvcc_wrap/repair/old_api/properties.h"
 #include "nvcc_wrap/repair/old_api/removed_api.h"
@@ -34,6 +35,16 @@ struct OldApiText {
   std::map<std::string, std::string> configuration;
   bool configuration_is_conditional = false;
 };
+
+/// A call such as cudaMemcpyToSymbol("table", …).
+struct SymbolInString {
+  std::string function;
+  std::string argument;
+  Place place;
+};
+
+/// The first call in the user's code that is sure to pass a name. Nothing if old-api serves those.
+std::optional<SymbolInString> find_symbol_in_string(const Preprocessed& pass);
 
 /// Adds what `sources` show to `text`.
 void read_old_api(const UserSources& sources, OldApiText& text);

@@ -20,6 +20,7 @@ struct OldApiEvidence {
   bool was_rejected = false;
   /// The preprocessor has shown that the call must fail for a removed name, so it was not tried.
   bool was_foreseen = false;
+  bool has_symbol_in_string = false;  ///< A build that succeeded was seen to have one.
 };
 
 /// The old API that a call is given.

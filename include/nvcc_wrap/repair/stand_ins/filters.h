@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nvcc_wrap/cuda/target.h"
+#include "nvcc_wrap/repair/remedy.h"
 #include "nvcc_wrap/repair/stand_ins/host_side.h"
 
 namespace nvcc_wrap {
@@ -12,10 +12,10 @@ namespace nvcc_wrap {
 
 inline constexpr std::string_view kPtxFilterTools = "cicc ptxas fatbinary";
 
-/// A filter for the PTX of one source on the cubin `target`. If that is its virtual architecture's
-/// own cubin, the filter is for the embedded PTX too. Its arguments are the source, a list such as
-/// sm_86,compute_86, and then `own`.
-StepFilter ptx_filter(std::string_view name, const std::string& source, const Target& target,
+/// A filter for the PTX of one source on the cubin that failed. If that is its virtual
+/// architecture's own cubin, the filter is for the embedded PTX too. Its arguments are the source,
+/// a list such as sm_86,compute_86, and then `own`.
+StepFilter ptx_filter(std::string_view name, const std::string& source, const Failure& failure,
                       const Words& own);
 bool is_ptx_filter_for(const StepFilter& filter, Code code);
 

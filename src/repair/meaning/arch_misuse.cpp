@@ -1,4 +1,4 @@
-#include "nvcc_wrap/hints/arch_misuse.h"
+#include "nvcc_wrap/repair/meaning/arch_misuse.h"
 
 #include <utility>
 
@@ -9,7 +9,6 @@
 namespace nvcc_wrap {
 namespace {
 
-using Kind = Declaration::Kind;
 using Misuse = ArchMisuse::Kind;
 using Macros = std::map<std::string_view, std::string_view>;
 /// The class and the name.
@@ -47,18 +46,19 @@ Index index_of(const std::vector<Declaration>& outline) {
 }
 
 bool is_kernel(const Declaration& found) {
-  return found.kind == Kind::function && found.is("__global__") && !found.body.empty();
+  return found.kind == Declaration::Kind::function && found.is("__global__") && !found.body.empty();
 }
 
 bool is_device_variable(const Declaration& found) {
-  return (found.kind == Kind::variable || found.kind == Kind::constant) && !found.is("constexpr") &&
-         !found.is("extern") &&
+  return (found.kind == Declaration::Kind::variable || found.kind == Declaration::Kind::constant) &&
+         !found.is("constexpr") && !found.is("extern") &&
          (has_any_token(found.head, {"__device__", "__constant__", "__managed__"}) ||
           ((found.is("texture") || found.is("surface")) && found.is("<")));
 }
 
 bool is_value_or_type(const Declaration& found) {
-  return (found.kind == Kind::constant || found.kind == Kind::type) && !is_device_variable(found);
+  return (found.kind == Declaration::Kind::constant || found.kind == Declaration::Kind::type) &&
+         !is_device_variable(found);
 }
 
 /// What both passes must agree on: all of a constant or type, and the head of anything else.
@@ -194,7 +194,9 @@ class Comparison {
         // A call with arguments is of a namesake: what varies takes none.
         const bool has_arguments =
             at + 2 < tokens.size() && tokens[at + 1].text == "(" && tokens[at + 2].text != ")";
-        const auto is_type = [](const Declaration* found) { return found->kind == Kind::type; };
+        const auto is_type = [](const Declaration* found) {
+          return found->kind == Declaration::Kind::type;
+        };
         if (tokens[at].text != name || is_member ||
             (has_arguments && !any_of(device_.at({owner, name}), is_type)))
           continue;
@@ -236,9 +238,9 @@ class Comparison {
   }
 
   bool is_host_code(const Declaration& found) const {
-    if (found.kind == Kind::variable)
+    if (found.kind == Declaration::Kind::variable)
       return found.owner.empty() && !is_device_variable(found) && !found.is("__shared__");
-    if (found.kind != Kind::function || found.body.empty() ||
+    if (found.kind != Declaration::Kind::function || found.body.empty() ||
         has_any_token(found.head, {"__device__", "__global__", "constexpr"}))
       return false;
     // A definition need not repeat the `__device__` of its declaration.

@@ -1,5 +1,6 @@
-#include "nvcc_wrap/repair/dead_kernels/lockstep.h"
+#include "nvcc_wrap/repair/meaning/exchanges.h"
 
+#include <bit>
 #include <cstdlib>
 
 #include "nvcc_wrap/base/lists.h"
@@ -62,43 +63,59 @@ class ThreadStrides {
   std::map<std::string_view, std::int64_t> strides_{{"%tid.x", 1}};
 };
 
-/// `volatile` is how such code is nearly always written. Without it, we look for an array that has
-/// one cell for each thread, and a thread that uses a neighbour's.
-bool is_exchange(const SharedAccess& store, const SharedAccess& load,
-                 const ThreadStrides& strides) {
+/// How many cells apart the two are, if that is within a warp and each thread has one cell.
+std::optional<std::uint64_t> lanes_between(const SharedAccess& store, const SharedAccess& load,
+                                           const ThreadStrides& strides) {
   const std::int64_t distance = std::abs(store.offset - load.offset);
-  if (store.base == load.base && distance == 0) return false;
-  if (store.is_volatile && load.is_volatile) return true;
-  return store.base == load.base && strides.of(store.base) == store.bytes &&
-         distance < kWarpSize * store.bytes;
+  const bool has_cells_of_its_own = strides.of(store.base) > store.bytes;
+  if (store.base != load.base || !store.base.starts_with('%') || has_cells_of_its_own ||
+      distance == 0 || distance >= kWarpSize * store.bytes)
+    return std::nullopt;
+  return distance / store.bytes;
+}
+
+/// What is left of a reduction or a scan once the compiler has dropped all its stores but the last:
+/// loads from the neighbours 1, 2, 4 … lanes away.
+bool ends_folded_steps(const SharedAccess& store, const std::vector<SharedAccess>& earlier,
+                       const ThreadStrides& strides) {
+  std::set<std::uint64_t> distances;
+  for (const SharedAccess& load : earlier) {
+    if (const auto lanes = load.is_store ? std::nullopt : lanes_between(store, load, strides))
+      distances.insert(*lanes);
+  }
+  return distances.size() > 2 &&
+         all_of(distances, [](std::uint64_t lanes) { return std::has_single_bit(lanes); });
 }
 
 bool exchanges_without_barrier(const PtxFunction& function) {
-  // An exchange is a few lines long, and a kernel can have thousands of stores.
+  // An exchange is a few lines long, and a kernel can have thousands of accesses.
   constexpr std::size_t kMostRemembered = 64;
   ThreadStrides strides;
-  std::vector<SharedAccess> stores;
+  std::vector<SharedAccess> earlier;
   for (const PtxStatement& statement : function.statements) {
     if (statement.kind != PtxStatement::Kind::instruction) continue;
-    if (statement.opcode.starts_with("bar")) stores.clear();
+    if (statement.opcode.starts_with("bar") || statement.opcode.starts_with("membar"))
+      earlier.clear();
     const auto access = shared_access(statement);
-    if (access && access->is_store) {
-      if (stores.size() == kMostRemembered) stores.erase(stores.begin());
-      stores.push_back(*access);
-      continue;
+    if (access && !access->is_volatile) {
+      const auto is_neighbours_store = [&](const SharedAccess& store) {
+        return store.is_store && strides.of(store.base) == store.bytes &&
+               lanes_between(store, *access, strides);
+      };
+      if (access->is_store ? ends_folded_steps(*access, earlier, strides)
+                           : any_of(earlier, is_neighbours_store))
+        return true;
+      if (earlier.size() == kMostRemembered) earlier.erase(earlier.begin());
+      earlier.push_back(*access);
     }
-    if (access && any_of(stores, [&](const SharedAccess& store) {
-          return is_exchange(store, *access, strides);
-        }))
-      return true;
-    strides.follow(statement);
+    if (!access || !access->is_store) strides.follow(statement);
   }
   return false;
 }
 
 }  // namespace
 
-Words kernels_counting_on_lockstep(const PtxSyntax& module) {
+Words kernels_with_unguarded_exchange(const PtxSyntax& module) {
   Words kernels;
   for (const PtxFunction& kernel : module.functions) {
     if (kernel.is_kernel() &&

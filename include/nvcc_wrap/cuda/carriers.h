@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "nvcc_wrap/cuda/toolkit.h"
+
+namespace nvcc_wrap {
+
+// A target's virtual architecture is its meaning: the value of __CUDA_ARCH__ and, before 7.0, warps
+// whose threads stay together. A toolkit that has retired an architecture can still build that
+// meaning for the GPUs that it supports. We ask nvcc for another virtual architecture, the carrier,
+// and put the old one back in the steps that nvcc runs for it (see nvcc/keep_meaning.h):
+//
+//     our target                  nvcc is asked for
+//     sm_90 from compute_35       arch=compute_75,code=sm_90
+//     PTX 8.0 from compute_35     arch=compute_80,code=compute_80
+
+/// The retired architecture that each carrier stands for.
+using Meanings = std::map<Arch, Arch>;
+
+struct Carried {
+  Targets targets;  ///< What to ask nvcc for, in the order of ours.
+  Meanings meanings;
+
+  /// The meaning of what nvcc builds as `arch`.
+  Arch meaning_of(Arch arch) const { return meanings.contains(arch) ? meanings.at(arch) : arch; }
+};
+
+/// Whether the toolkit has the code of `target`, and has retired its virtual architecture.
+bool needs_carrier(const Toolkit& toolkit, const Target& target);
+
+/// Nothing if two meanings would need the same carrier.
+std::optional<Carried> assign_carriers(const Toolkit& toolkit, const Targets& targets);
+
+}  // namespace nvcc_wrap

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <set>
+
+#include "nvcc_wrap/cuda/carriers.h"
+#include "nvcc_wrap/nvcc/step_filter.h"
+
+namespace nvcc_wrap {
+
+// PTX starts with a mark such as `.target sm_35`. Under a mark before 7.0, ptxas and the driver
+// keep a warp's threads together on every GPU, and take shuffles and votes without .sync. A program
+// also reads the mark, as cudaFuncAttributes::ptxVersion. Toolkits that no longer write the old
+// marks still read them, so a filter changes that line in what cicc writes:
+//
+//     --filter mark-ptx oldest=75 75=35 80=lockstep
+
+struct PtxMarks {
+  Meanings meanings;
+  Arch oldest;  ///< cicc compiles a carrier as this, so that it picks no newer instructions.
+  /// These are 7.0 or newer. They get a mark before 7.0 unless their instructions rule that out.
+  std::set<Arch> lockstep_if_possible;
+  /// The same for all architectures, and the step fails if a warp could then split.
+  bool needs_lockstep = false;
+  /// PTX is the user's output, so it keeps the carrier's mark if nothing could tell the difference.
+  bool only_where_it_shows = false;
+};
+
+/// Nothing if no PTX would change.
+std::optional<StepFilter> filter_for(const PtxMarks& marks);
+
+/// `ptx` with the mark of `arch`.
+std::string with_mark(std::string ptx, Arch arch);
+
+extern const FilterDefinition kMarkPtx;
+
+}  // namespace nvcc_wrap

@@ -1,0 +1,153 @@
+#include "nvcc_wrap/nvcc/ptx_marks.h"
+
+#include <fmt/format.h>
+
+#include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/error.h"
+#include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/nvcc/parser.h"
+
+namespace nvcc_wrap {
+namespace {
+
+constexpr std::string_view kMarkStart = "\n.target sm_";
+/// ptxas rejects function calls under an older mark.
+constexpr Arch kOldestMark{20};
+
+PtxMarks parse_marks(const Words& arguments) {
+  PtxMarks marks;
+  for (const std::string& word : arguments) {
+    const auto left = parse_arch(word.substr(0, word.find('=')));
+    const auto right = parse_arch(after(word, "="));
+    if (left && right) {
+      marks.meanings[*left] = *right;
+    } else if (left && word.ends_with("=lockstep")) {
+      marks.lockstep_if_possible.insert(*left);
+    } else if (right && word.starts_with("oldest=")) {
+      marks.oldest = *right;
+    } else if (word == "needs-lockstep") {
+      marks.needs_lockstep = true;
+    } else if (word == "only-where-it-shows") {
+      marks.only_where_it_shows = true;
+    } else {
+      throw Error(fmt::format("'{}' is not a mark such as 75=35", word));
+    }
+  }
+  return marks;
+}
+
+/// CUB picks its block sizes by the mark, which must then be the architecture that the source saw.
+bool source_reads_mark(const StepCall& cicc) {
+  const std::string* input =
+      find_last(cicc.arguments, [](const std::string& word) { return word.ends_with(".ii"); });
+  if (!input) return false;
+  // The first mention is the member's declaration.
+  return contains(after(MappedFile(*input).bytes(), "ptxVersion"), "ptxVersion");
+}
+
+bool mark_shows(const StepCall& cicc, std::string_view ptx) {
+  const std::string source = cicc.value_of("--orig_src_file_name").value_or("");
+  return contains_any(ptx, {".shared", ".volatile", "activemask", "atom.", "bar.", "call", "red.",
+                            "shfl.", "vote.", "bra"}) ||
+         contains(MappedFile(source).bytes(), "__CUDA_ARCH__");
+}
+
+/// The oldest mark from `wanted` to `newest` that has all the instructions of `ptx`. cicc picks
+/// some by itself, such as ld.global.nc, which is from 3.2.
+std::optional<Arch> oldest_mark_for(const std::string& ptx, Arch wanted, Arch newest,
+                                    Arch compiled) {
+  const Words ptxas = programs_on_path("ptxas");
+  if (ptxas.empty()) throw Error("cannot find the ptxas that nvcc runs");
+  ScratchFolder scratch;
+  while (wanted <= newest) {
+    // For a virtual architecture, ptxas checks the instructions and makes no code.
+    const ProcessResult check =
+        run_process({.command = {ptxas.front(), "-arch=" + compute_name(compiled),
+                                 scratch.store(with_mark(ptx, wanted))},
+                     .input = "/dev/null"});
+    Arch needed = wanted;
+    for (const Finding& error : parse_output(check.err.text()).errors())
+      needed = std::max(needed, error.needs.value_or(wanted));
+    if (needed == wanted) return wanted;
+    wanted = needed;
+  }
+  return std::nullopt;
+}
+
+/// From 7.0 on, ptxas lets a warp split at a loop that waits on an atomic or a volatile value.
+void throw_if_warps_could_split(const StepCall& cicc, std::string_view ptx) {
+  if (!contains(ptx, "activemask") || !contains_any(ptx, {"atom.", "ld.volatile"})) return;
+  throw Error(fmt::format(
+      "{} has shuffles or votes without _sync, and atomics or volatile values that can split a "
+      "warp. "
+      "Its warps cannot be kept together, as it has instructions from 7.0 on or asks for its PTX "
+      "version. Use the _sync functions, or try --wrap-legacy-warp",
+      cicc.value_of("--orig_src_file_name").value_or("the source")));
+}
+
+/// Nothing leaves the mark that cicc wrote for `compiled`.
+std::optional<Arch> choose_mark(const PtxMarks& marks, const StepCall& cicc, const std::string& ptx,
+                                Arch meaning, Arch compiled) {
+  const bool is_fixed = source_reads_mark(cicc);
+  if (!has_lockstep_warps(meaning) &&
+      (marks.needs_lockstep || marks.lockstep_if_possible.contains(meaning))) {
+    const auto mark = is_fixed ? std::nullopt
+                               : oldest_mark_for(ptx, kLegacyWarpArch, kLastWithLockstep, compiled);
+    if (mark) return mark;
+    if (marks.needs_lockstep) throw_if_warps_could_split(cicc, ptx);
+  }
+  if (meaning == compiled || (marks.only_where_it_shows && !mark_shows(cicc, ptx)))
+    return std::nullopt;
+  // If no mark will do, ptxas rejects the meaning's own and says which architecture is needed.
+  const Arch own = std::max(meaning, kOldestMark);
+  const Arch newest =
+      std::min(has_lockstep_warps(meaning) ? kLastWithLockstep : compiled, compiled);
+  return is_fixed ? own : oldest_mark_for(ptx, own, newest, compiled).value_or(own);
+}
+
+ExitStatus mark_ptx(const Words& arguments, const StepCall& asked, const NextFilter& next) {
+  const PtxMarks marks = parse_marks(arguments);
+  const auto code = parse_code(asked.value_of("-arch").value_or(""));
+  if (!code) throw Error("cannot tell which architecture cicc compiles for");
+  const bool is_carrier = marks.meanings.contains(code->arch);
+  const Arch compiled = is_carrier ? marks.oldest : code->arch;
+  StepCall cicc = asked;
+  std::ranges::replace(cicc.arguments, to_string(*code), compute_name(compiled));
+
+  const ExitStatus status = next(cicc);
+  const std::string path = cicc.value_of("-o").value_or("");
+  const std::string ptx = read_file(path).value_or("");
+  if (!status.succeeded() || !contains(ptx, kMarkStart)) return status;
+  const Arch meaning = is_carrier ? marks.meanings.at(code->arch) : code->arch;
+  if (const auto mark = choose_mark(marks, cicc, ptx, meaning, compiled))
+    replace_file(path, with_mark(ptx, *mark), 0644);
+  return status;
+}
+
+}  // namespace
+
+std::optional<StepFilter> filter_for(const PtxMarks& marks) {
+  Words words;
+  for (const auto& [carrier, meaning] : marks.meanings)
+    words.push_back(fmt::format("{}={}", to_string(carrier), to_string(meaning)));
+  if (!words.empty()) words.push_back("oldest=" + to_string(marks.oldest));
+  for (const Arch arch : marks.lockstep_if_possible) words.push_back(to_string(arch) + "=lockstep");
+  if (marks.needs_lockstep) words.emplace_back("needs-lockstep");
+  if (words.empty()) return std::nullopt;
+  if (marks.only_where_it_shows) words.emplace_back("only-where-it-shows");
+  return StepFilter{std::string(kMarkPtx.name), words};
+}
+
+std::string with_mark(std::string ptx, Arch arch) {
+  const std::size_t found = ptx.find(kMarkStart);
+  if (found == kNotFound) return ptx;
+  const std::size_t start = found + kMarkStart.size();
+  ptx.replace(start, ptx.find_first_of(",\n", start) - start, to_string(arch));
+  // For 10.0 and newer, cicc spells out this default, which the older PTX has no word for.
+  return has_lockstep_warps(arch) ? replace_all(ptx, "atom.relaxed.", "atom.") : ptx;
+}
+
+const FilterDefinition kMarkPtx{"mark-ptx", "cicc", mark_ptx};
+
+}  // namespace nvcc_wrap

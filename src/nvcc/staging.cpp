@@ -1,0 +1,89 @@
+#include "nvcc_wrap/nvcc/staging.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/base/lists.h"
+
+namespace nvcc_wrap {
+namespace {
+
+/// The host compiler derives other files' names from the output's, and some go into the output.
+bool host_uses_output_path(const Command& command) {
+  const bool writes_own_depfile =
+      any_of(command.listed_values(Role::host_options), [](const std::string& flags) {
+        return contains_any(flags, {"-MD", "-MMD"});
+      });
+  return writes_own_depfile || any_of(command.lists, [](const WordList& list) {
+           return any_of(list.spellings, [](const std::string& word) {
+             return contains_any(word, {"-coverage", "-fprofile", "-gsplit-dwarf", "-fauto-profile",
+                                        "-fbranch-probabilities", "--dependency-file"});
+           });
+         });
+}
+
+bool move_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  if (!error) return true;
+  // They are on two file systems.
+  const auto beside = to.parent_path() / fmt::format(".nvcc-wrap-{}", getpid());
+  std::filesystem::copy_file(from, beside, std::filesystem::copy_options::overwrite_existing,
+                             error);
+  if (!error) std::filesystem::rename(beside, to, error);
+  const bool is_moved = !error;
+  std::filesystem::remove(beside, error);
+  return is_moved;
+}
+
+}  // namespace
+
+Staging staging_for(const Command& command) {
+  namespace fs = std::filesystem;
+  const Words outputs = outputs_of(command);
+  std::error_code absent;
+  const auto is_special = [&](const std::string& path) {
+    return fs::is_other(path, absent) || fs::is_directory(path, absent);
+  };
+  if (command.phase() == Phase::preprocess || command.writes_to_stdout() || outputs.empty() ||
+      command.has(Role::dry_run) || any_of(outputs, is_special))
+    return Staging::needless;
+  const bool has_many_depfiles =
+      command.has(Role::dependencies) &&
+      (outputs.size() > 1 || command.links() || command.has(Role::library_output));
+  const auto is_link = [&](const std::string& path) { return fs::is_symlink(path, absent); };
+  const bool has_two_places = command.has(Role::output) && command.has(Role::output_directory);
+  return has_many_depfiles || has_two_places || any_of(outputs, is_link) ||
+                 host_uses_output_path(command) || !is_plain_path(temporary_directory())
+             ? Staging::impossible
+             : Staging::in_folder;
+}
+
+Edit staged(const Command& command, Edit edit, const std::string& folder) {
+  const std::string output = outputs_of(command).front();
+  if (command.has(Role::output)) {
+    edit.removed.push_back(Role::output);
+    append(edit.trailing, {"-o", fmt::format("{}/{}", folder, base_name(output))});
+  } else if (command.phase() == Phase::link || command.has(Role::library_output)) {
+    append(edit.trailing, {"-o", fmt::format("{}/{}", folder, base_name(output))});
+  } else {
+    edit.removed.push_back(Role::output_directory);
+    append(edit.trailing, {"-odir", folder});
+  }
+  const Words depfiles = depfiles_of(command);
+  if (!command.has(Role::dependencies) || depfiles.empty()) return edit;
+  if (!command.has(Role::dependency_file)) append(edit.trailing, {"-MF", depfiles.front()});
+  if (!command.has(Role::dependency_target)) append(edit.trailing, {"-MT", output});
+  return edit;
+}
+
+bool move_into_place(const Command& command, const std::string& folder) {
+  const auto place = std::filesystem::path(outputs_of(command).front()).parent_path();
+  return all_of(entries_in(folder), [&](const std::filesystem::directory_entry& file) {
+    return move_file(file.path(), place / file.path().filename());
+  });
+}
+
+}  // namespace nvcc_wrap
