@@ -66,6 +66,7 @@ need_cuda_11_8() (
   rm -rf "$root"
   unpack_debian bookworm non-free "$root" nvidia-cuda-toolkit &&
     unpack_debian bookworm non-free "$root" nvidia-cuda-dev ./usr/include ./$libraries/libcuda{devrt,rt_static}.a || exit
+  for package in libthrust-dev libcub-dev libcu++-dev; do unpack_debian bookworm main "$root" $package || exit; done
   cd "$root" || exit
   # This bin has Debian's gcc and g++ too: scripts that start the newest ones that nvcc 11.8 supports.
   mv usr/lib/nvidia-cuda-toolkit/{bin,libdevice} usr/include .
@@ -94,7 +95,7 @@ need_test_toolkits() {
   local folders folder release at_hand
   IFS=: read -ra folders <<<"${NVCC_TEST_TOOLKITS:-}"
   at_hand=$(nvcc --version 2>/dev/null; for folder in "${folders[@]}"; do "$folder/bin/nvcc" --version; done)
-  for release in 11.8 12.0 12.9 13.0 13.2; do
+  for release in 11.8 12.0 12.4 12.8 12.9 13.0 13.2; do
     [[ $at_hand == *"release $release,"* ]] && continue
     need_cuda $release || {
       echo "Cannot install CUDA $release. Add the folder of one to NVCC_TEST_TOOLKITS." >&2

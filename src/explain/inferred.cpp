@@ -56,7 +56,12 @@ class Inference {
     if (finding.kind == Kind::registers) return entry.archs.empty() || has(entry.archs, code);
     if (finding.is_limit()) {
       const bool has_big_limit = finding.limit > static_shared_limit({20}, {});
-      const Bytes limit = limit_on(finding, code, has_big_limit ? CudaVersion{13, 0} : limits_of_);
+      // The limit that ptxas printed beats the release that the log seems to name.
+      const CudaVersion release = has_big_limit == accepts_oversized_kernels(limits_of_)
+                                      ? limits_of_
+                                  : has_big_limit ? CudaVersion{13, 0}
+                                                  : CudaVersion{};
+      const Bytes limit = limit_on(finding, code, release);
       return has(entry.archs, code) || limit <= finding.limit ||
              finding.used - finding.system > limit;
     }

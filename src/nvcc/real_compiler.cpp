@@ -80,8 +80,9 @@ Edit with_additions(Edit edit, const Additions& additions) {
 
 Edit with_header(Edit edit, const Spelling& spelling) {
   // nvcc's own -include would come after the toolkit's headers, which must see these macros too.
+  // It is one word, as ccache 4.7 would part the value from the flag.
   if (!spelling.header.empty())
-    append(edit.insert, {"-Xcompiler", "-include," + store_header(spelling.header)});
+    edit.insert.push_back("-Xcompiler=-include," + store_header(spelling.header));
   return edit;
 }
 
@@ -338,10 +339,13 @@ bool RealCompiler::can_add_threads() {
          !command_.has(Role::side_output);
 }
 
-RealCompiler::Launcher RealCompiler::launcher_for(const Recipe& recipe) const {
-  // A cache cannot see what a remedy's filters do. The marks on PTX it sees in our header.
-  return program_.launcher.empty() || !recipe.additions.filters.empty() ? Launcher::bypassed
-                                                                        : Launcher::used;
+RealCompiler::Launcher RealCompiler::launcher_for(const Recipe& recipe) {
+  // A cache cannot see what a remedy's filters do. The marks on PTX it sees in our header, but
+  // sccache runs nvcc's steps by itself and cannot do that under any filter.
+  const bool would_miss_filters =
+      !recipe.additions.filters.empty() ||
+      (base_name(program_.launcher) == "sccache" && spelling_of(recipe).filter);
+  return program_.launcher.empty() || would_miss_filters ? Launcher::bypassed : Launcher::used;
 }
 
 Words RealCompiler::program_for(const Job& job, Launcher launcher) {

@@ -31,7 +31,11 @@ std::optional<Reason> too_large_for(const Request& request, const Evidence& evid
     const Target* cubin = find_first(targets, [&](const Target& target) {
       return target.is_cubin() && target.arch == image.arch;
     });
-    if (!run.succeeded() || !cubin) continue;
+    // A step that is reused prints no figures, so they may be in an earlier run that failed.
+    if (!cubin || !any_of(run.diagnostics.usage, [&](const KernelUsage& kernel) {
+          return !kernel.arch || kernel.arch->number == cubin->code.arch.number;
+        }))
+      continue;
     auto reason = budget_reason(run.diagnostics.usage, cubin->code.arch, {.everywhere = limit});
     if (reason) reason->cause = Cause::shared_memory;
     return reason;

@@ -162,18 +162,19 @@ class Round {
                : std::nullopt;
   }
 
-  /// The driver prefers a cubin to PTX. So one that we add can take a later GPU of its generation
-  /// from the PTX that was meant for it, which then needs a cubin too.
+  /// The driver prefers a cubin to PTX, and newer PTX to older. So what we add can take a GPU from
+  /// the PTX that was meant for it, and that GPU then needs a cubin of its own.
   void restore_displaced_meanings() {
     if (!request_.keeps_meaning || !has_room()) return;
     const Targets asked = targets_of(request_.asked);
     for (const Capability gpu : gpus_) {
       const auto meant = serving(asked, gpu);
       const auto image = serving(kept(), gpu);
-      if (!meant || !meant->is_ptx() || !has(kept(), *meant) || image->arch == meant->arch)
-        continue;
-      const auto cubin = cubin_from(*meant, gpu);
-      if (!cubin || image->is_ptx() || cubin->code == image->code || failure_of(*cubin)) continue;
+      if (!meant || !meant->is_ptx() || !image || image->arch == meant->arch) continue;
+      const bool is_still_built = any_of(
+          kept(), [&](const Target& other) { return other.is_ptx() && other.arch == meant->arch; });
+      const auto cubin = is_still_built ? cubin_from(*meant, gpu) : std::nullopt;
+      if (!cubin || cubin->code == image->code || failure_of(*cubin)) continue;
       const Change* added =
           find_first(plan_.changes, [&](const Change& one) { return one.to == image; });
       if (added) add(*cubin, Reason(added->reason));

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 WRAPPER = Path(os.environ.get("WRAPPER", ROOT / "build/nvcc-wrap")).resolve()
 # The releases that the README calls tested. A test gets the first one that fits its needs.
-RELEASES = ["13.0", "12.9", "12.0", "13.2", "11.8"]
+RELEASES = ["13.0", "12.9", "12.0", "13.2", "11.8", "12.4", "12.8"]
 
 
 class Toolkit:

@@ -4,8 +4,8 @@
 #include "nvcc_wrap/cuda/ptx.h"
 #include "nvcc_wrap/nvcc/steps.h"
 #include "nvcc_wrap/repair/arch_list.h"
-#include "nvcc_wrap/repair/dead_kernels/lockstep.h"
 #include "nvcc_wrap/repair/dead_kernels/losses.h"
+#include "nvcc_wrap/repair/meaning/exchanges.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace nvcc_wrap;
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const PtxSyntax& syntax = module.syntax() ? *module.syntax() : none;
   const Lives lives = lives_in(syntax);
   for (const auto& [name, life] : lives) module.shared_arrays(life.symbol);
-  kernels_counting_on_lockstep(syntax);
+  kernels_with_unguarded_exchange(syntax);
   const Preprocessed pass{std::string(input)};
   outline_of(pass);
   declarations_of(tokenize(input), "k");

@@ -1,4 +1,3 @@
-#include "nvcc_wrap/repair/dead_kernels/lockstep.h"
 #include "repair/fake_compiler.h"
 
 namespace nvcc_wrap {
@@ -18,11 +17,6 @@ std::string module_with(std::string_view body, std::string_view more = "") {
 bool kernel_works(std::string_view body, std::string_view more = "") {
   const std::string text = module_with(body, more);
   return lives_in(parse_ptx(text).value()).at("k").works;
-}
-
-bool races(std::string_view body) {
-  const std::string text = module_with(body);
-  return !kernels_counting_on_lockstep(parse_ptx(text).value()).empty();
 }
 
 /// A call whose kernel `k` works for `alive` values of the architecture, and is `stub` elsewhere.
@@ -65,41 +59,24 @@ TEST_CASE("a kernel keeps its name whatever the list of architectures") {
   CHECK(stable_name("_Z5CUB_ki") == "CUB_k(int)");
 }
 
-TEST_CASE("an exchange within a warp needs a barrier") {
-  const std::string store = "st.volatile.shared.f32 [%r3], %f1;";
-  const std::string load = "ld.volatile.shared.f32 %f2, [%r3+64];";
-  CHECK(races(store + load));
-  CHECK_FALSE(races(store + "bar.warp.sync -1;" + load));
-  CHECK_FALSE(races(store + "ld.volatile.shared.f32 %f2, [%r3];"));
-  const auto plain = [](int shift, int offset) {
-    return races(
-        fmt::format("mov.u32 %r1, %tid.x; shl.b32 %r2, %r1, {}; add.s32 %r3, %r9, %r2;"
-                    "st.shared.f32 [%r3], %f1; ld.shared.f32 %f2, [%r3+{}];",
-                    shift, offset));
-  };
-  CHECK(plain(2, 64));
-  CHECK_FALSE(plain(4, 4));  // Each thread has four cells of its own.
-  CHECK_FALSE(plain(2, 1024));
-}
-
-TEST_CASE("a listed GPU gets no silent stub, and a loud one is named") {
+TEST_CASE("a listed GPU below all targets gets no silent stub, and a loud one is named") {
   const auto plan_with = [](const char* stub) {
     FakeCall call;
-    call.settings.gpus = {GpuChoice::Kind::listed, {{90}}};
+    call.settings.gpus = {GpuChoice::Kind::listed, {{75}}};
     give_kernel(call, is_80, stub);
     return call.plan("sm_80");
   };
   CHECK(plan_with("").refusal.value().kernel == "k");
-  CHECK(plan_with(kPrint).refusal.value().gpu.capability == Capability{90});
+  CHECK(plan_with(kPrint).refusal.value().gpu.capability == Capability{75});
   CHECK_FALSE(plan_with(kOtherWork).refusal);
   const Plan loud = plan_with(kTrap);
   CHECK_FALSE(loud.refusal);
-  CHECK(loud.warnings.at(0).gpus == Reach{{90}});
+  CHECK(loud.warnings.at(0).gpus == Reach{{75}});
 }
 
 TEST_CASE("an assertion on a kernel's arguments does not make its stub loud") {
   FakeCall call;
-  call.settings.gpus = {GpuChoice::Kind::listed, {{90}}};
+  call.settings.gpus = {GpuChoice::Kind::listed, {{75}}};
   call.nvcc.kernels = [](Arch arch) {
     return Bodies{{"k", std::string(kCheck) + (is_80(arch) ? kWork : "")}};
   };
@@ -127,23 +104,18 @@ TEST_CASE("a kernel that is dead where the author left it dead is no reason to r
   FakeCall call;
   give_kernel(
       call, [](Arch) { return false; }, "");
-  CHECK(call.result("sm_35") == "sm_75, PTX 7.5");
+  CHECK(call.result("sm_35") == "sm_75 (from compute_35), PTX 7.5");
   FakeCall for_hopper;
   give_kernel(
       for_hopper, [](Arch arch) { return arch.number >= 90; }, "");
   CHECK(for_hopper.result("sm_35 sm_75 sm_90") == "sm_75, sm_90");
 }
 
-TEST_CASE("a drop may not take a kernel's only live target, unless another kernel takes over") {
+TEST_CASE("a kernel that the author's newer targets leave empty is the author's business") {
   FakeCall call;
   give_kernel(
       call, [](Arch arch) { return arch.number == 35; }, "");
-  CHECK(call.result("sm_35 sm_80") == "refused");
-  FakeCall dispatching;
-  dispatching.nvcc.kernels = [](Arch arch) {
-    return Bodies{{"old", is_80(arch) ? "" : kWork}, {"new", is_80(arch) ? kWork : ""}};
-  };
-  CHECK(dispatching.result("sm_35 sm_80") == "sm_80");
+  CHECK(call.result("sm_35 sm_80") == "sm_80");
 }
 
 TEST_CASE("a renamed GPU is held against its old name") {
@@ -164,20 +136,20 @@ TEST_CASE("a listed GPU is told of a kernel that only newer ones have") {
 TEST_CASE("a kernel that is absent is dead") {
   FakeCall call;
   call.nvcc.kernels = [](Arch arch) { return arch.number == 35 ? Bodies{{"k", kWork}} : Bodies{}; };
+  call.nvcc.fail(kOverflow, [](const Target& cubin) { return cubin.arch.number == 35; });
   CHECK(call.result("sm_35") == "refused");
-  CHECK(call.result("sm_35 sm_80") == "refused");
 }
 
-TEST_CASE("a GPU that is too new for the toolkit counts only if its source is the same") {
-  const auto reaches_120 = [](const char* older_body) {
+TEST_CASE("a GPU that is too new for the toolkit is named if its source differs") {
+  const auto is_same_on_120 = [](const char* older_body) {
     FakeCall call;
     call.nvcc.installed = cuda_11();
     give_kernel(
         call, [](Arch arch) { return arch.number == 120; }, older_body);
-    return call.plan("sm_120").runs_on.contains({120});
+    return call.plan("sm_120").fallbacks.empty();
   };
-  CHECK(reaches_120(kWork));
-  CHECK_FALSE(reaches_120(kOtherWork));
+  CHECK(is_same_on_120(kWork));
+  CHECK_FALSE(is_same_on_120(kOtherWork));
 }
 
 }  // namespace nvcc_wrap

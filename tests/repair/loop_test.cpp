@@ -21,7 +21,7 @@ std::string planned(std::string_view asked, const Toolkit& toolkit, const char* 
 
 TEST_CASE("the same GPU under another name") {
   CHECK(planned("sm_101a", cuda_13()) == "sm_110a");
-  CHECK(planned("compute_35:sm_80", cuda_13()) == "sm_80 (from compute_75)");
+  CHECK(planned("compute_35:sm_80", cuda_13()) == "sm_80 (from compute_35)");
   CHECK(planned("sm_90a", cuda_11()) == "sm_90");
   CHECK(planned("compute_21:sm_21", toolkit_with({8, 0}, "20 21 30")) == "sm_21");
   CHECK(planned("sm_110", toolkit_with({12, 9}, "100 101 120")) == "sm_101, PTX 10.1");
@@ -34,10 +34,10 @@ TEST_CASE("too new, or in a gap of the toolkit's list") {
 }
 
 TEST_CASE("newer GPUs keep their code when an old target goes") {
-  CHECK(planned("sm_70 sm_80", cuda_13()) == "sm_80, sm_75");
-  CHECK(planned("compute_52 sm_86", cuda_13()) == "sm_86, PTX 7.5");
-  CHECK(planned("sm_35", cuda_13()) == "sm_75, PTX 7.5");
-  CHECK(planned("compute_35", cuda_13()) == "PTX 7.5");
+  CHECK(planned("sm_70 sm_80", cuda_13()) == "sm_80, sm_75 (from compute_70)");
+  CHECK(planned("compute_52 sm_86", cuda_13()) == "sm_86, PTX 7.5 (from compute_52)");
+  CHECK(planned("sm_35", cuda_13()) == "sm_75 (from compute_35), PTX 7.5");
+  CHECK(planned("compute_35", cuda_13()) == "PTX 7.5 (from compute_35)");
   CHECK(planned("sm_35 compute_35", cuda_13(), kNoFeature) == "sm_80, PTX 8.0");
 }
 
@@ -74,7 +74,9 @@ TEST_CASE("falling back to older code") {
     return call.plan("sm_80 sm_86");
   };
   CHECK(plan_with(kWork).lost.empty());
-  CHECK(plan_with(kOtherWork).lost == Reach{{86}});
+  CHECK(plan_with(kWork).fallbacks.empty());
+  CHECK(plan_with(kOtherWork).lost.empty());
+  CHECK(plan_with(kOtherWork).fallbacks.at(0).gpus.contains({86}));
   CHECK(plan_with("").refusal.value().kind == Refusal::Kind::stub);
 }
 
@@ -105,7 +107,7 @@ TEST_CASE("a listed GPU never gets a stub of the kernel that failed") {
 TEST_CASE("a single-target command never gets a second") {
   FakeCall call;
   call.flags = {"-cubin"};
-  CHECK(call.result("sm_35") == "sm_75");
+  CHECK(call.result("sm_35") == "sm_75 (from compute_35)");
 }
 
 TEST_CASE("targets that must fail alike are known without a compile") {
@@ -166,7 +168,7 @@ TEST_CASE("under mode=check only the user's own command writes files") {
   }
 }
 
-TEST_CASE("property: no buildable reach is lost, and a repair needs no second one") {
+TEST_CASE("property: no buildable reach is lost, and each GPU keeps its meaning") {
   const std::vector<int> numbers{20, 35, 50, 61, 70, 75, 80, 86, 87, 89, 90, 100, 103, 120, 130};
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
@@ -203,8 +205,13 @@ TEST_CASE("property: no buildable reach is lost, and a repair needs no second on
     if (plan.refusal) continue;
     CHECK(ending.run->job.recipe.targets == plan.targets);
     for (const Target& one : asked) CHECK(has(plan.targets, one) == builds(one));
-    for (const Target& one : plan.targets) CHECK(builds(one));
-    CHECK(call.repair(plan.targets).plan.changes.empty());
+    CHECK(assign_carriers(toolkit, plan.targets));
+    for (const Target& one : plan.targets) CHECK_FALSE(fails(one));
+    for (const Capability gpu : plan.runs_on) {
+      const auto meant = serving(asked, gpu);
+      if (meant && bad.empty() && toolkit.supports(Arch{gpu.number}))
+        CHECK(serving(plan.targets, gpu).value().arch == meant->arch);
+    }
   }
 }
 

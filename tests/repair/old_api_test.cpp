@@ -6,8 +6,6 @@
 #include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/repair/old_api/certain_failure.h"
 #include "nvcc_wrap/repair/old_api/headers.h"
-#include "nvcc_wrap/repair/old_api/lockstep.h"
-#include "nvcc_wrap/repair/old_api/split_warps.h"
 #include "nvcc_wrap/repair/old_api/wording.h"
 #include "testing.h"
 
@@ -212,34 +210,6 @@ TEST_CASE("old-api: a failure is certain only for a use that nothing declares, o
   }
 }
 
-TEST_CASE("old-api: a shuffle that can follow a waiting loop is found in PTX") {
-  const auto culprit = [](const std::string& kernel, const std::string& helper = "") {
-    const std::string ptx = ".version 9.0\n.target sm_90\n.address_size 64\n.func helper()\n{\n" +
-                            helper + "ret;\n}\n.entry k()\n{\n" + kernel + "ret;\n}\n";
-    const PtxSyntax module = parse_ptx(ptx).value();
-    const PtxFunction* found = shuffles_after_waiting(module);
-    return std::string(found ? found->name : "");
-  };
-  const auto loop = [](const std::string& read, const std::string& tested = "%r1") {
-    return "$L1:\n" + read + "\nsetp.ne.s32 %p1, " + tested + ", 0;\n@%p1 bra $L1;\n";
-  };
-  const std::string swap = "atom.global.cas.b32 %r1, [%rd1], 0, 1;\n";
-  const std::string shuffle = "activemask.b32 %r5;\n";
-  const std::string call = "call.uni helper, ();\n";
-  CHECK(culprit(loop(swap) + shuffle) == "k");
-  CHECK(culprit(loop("ld.volatile.global.u32 %r1, [%rd1];") + shuffle) == "k");
-  CHECK(culprit("$L0:\n" + shuffle + loop(swap) + "@%p2 bra $L0;\n") == "k");
-  CHECK(culprit(call + shuffle, loop(swap)) == "k");
-  CHECK(culprit(loop(swap) + call, shuffle) == "k");
-  CHECK(culprit(loop(call) + shuffle, swap) == "k");
-  CHECK(culprit("", loop(swap) + shuffle) == "helper");
-  CHECK(culprit(shuffle + loop(swap)).empty());
-  CHECK(culprit(swap + shuffle).empty());
-  CHECK(culprit(loop(swap, "%r2") + shuffle).empty());
-  CHECK(culprit(loop(swap) + "bar.warp.sync -1;\n" + shuffle).empty());
-  CHECK(culprit(shuffle, loop(swap)).empty());
-}
-
 TEST_CASE("old-api: the header has only the parts needed, after the source's own configuration") {
   const std::string setting = "#define CUDA_API_PER_THREAD_DEFAULT_STREAM 1\n";
   const std::string header = leading_header(supply_for(setting, {kMissesExit}, "k.cpp"));
@@ -308,14 +278,6 @@ TEST_CASE("old-api: symbols are looked up by name only where the text gives a st
   CHECK(looks_up("cudaMemcpyToSymbol(NAME, from, 4)", "#define NAME \"table\"\n"));
   CHECK(looks_up("", "#define SET(x) cudaMemcpyToSymbol(#x, &x, 4)\n"));
   CHECK(!looks_up("cudaMemcpyToSymbol(table, \"text\", 4)", "__constant__ char table[4];"));
-}
-
-TEST_CASE("old-api: PTX for lockstep warps") {
-  CHECK(with_lockstep_warps(".version 9.0\n.target sm_90a, debug\n") ==
-        ".version 9.0\n.target sm_61, debug\n");
-  CHECK(with_lockstep_warps("\n.target sm_120\natom.relaxed.global.cas.b32") ==
-        "\n.target sm_61\natom.global.cas.b32");
-  CHECK(with_lockstep_warps("\n.target sm_52\n") == "\n.target sm_52\n");
 }
 
 TEST_CASE("old-api: every name that is supplied is in a header, and in a program for the GPU") {

@@ -26,13 +26,14 @@ TEST_CASE("only keeps the native code that each listed GPU would have run") {
 }
 
 TEST_CASE("only adds native code where the list has none") {
-  CHECK(only_for({{90}}, "sm_35 sm_80 compute_80") == "sm_90");
+  CHECK(only_for({{90}}, "sm_35 sm_80 compute_80") == "sm_90 (from compute_80)");
   CHECK(only_for({{90}}, "compute_90a") == "sm_90a");
-  CHECK(only_for({{75}}, "sm_70") == "sm_75");
-  CHECK(only_for({{86}}, "sm_75", {"-cubin"}) == "sm_86");
+  CHECK(only_for({{75}}, "sm_70") == "sm_75 (from compute_70)");
+  CHECK(only_for({{86}}, "sm_75", {"-cubin"}) == "sm_86 (from compute_75)");
   FakeCall call;
-  CHECK(narrowed(call, {{90}}).plan("lto_75 lto_80").targets == targets("lto_90"));
-  CHECK(narrowed(call, {{90}}).plan("sm_80 lto_80").targets == targets("sm_90 lto_90"));
+  CHECK(narrowed(call, {{90}}).plan("lto_75 lto_80").targets == targets("compute_80:lto_90"));
+  CHECK(narrowed(call, {{90}}).plan("sm_80 lto_80").targets ==
+        targets("compute_80:sm_90 compute_80:lto_90"));
 }
 
 TEST_CASE("only builds a GPU's code from the source that it would have run") {
@@ -58,14 +59,25 @@ TEST_CASE(
   CHECK(call.nvcc.count(Job::Purpose::build) == 1);
 }
 
-TEST_CASE("only costs one run of nvcc, and the dead-kernel rule holds") {
+TEST_CASE("only costs one run of nvcc, and keeps the live code") {
   FakeCall call;
   call.nvcc.kernels = [](Arch arch) {
     return std::map<std::string, std::string>{{"k", arch.number == 80 ? kWork : ""}};
   };
   CHECK(narrowed(call, {{75}}).result("sm_75 sm_80") == "sm_75");
   CHECK(call.nvcc.runs().size() == 1);
-  CHECK(narrowed(call, {{90}}).result("sm_75 sm_80") == "refused");
+  CHECK(narrowed(call, {{90}}).result("sm_75 sm_80") == "sm_90 (from compute_80)");
+}
+
+TEST_CASE("only builds a file for newer GPUs alone as the project asks") {
+  FakeCall call;
+  call.nvcc.fail(kNoFeature, [](const Target& cubin) { return cubin.arch.number < 90; });
+  const Plan plan = narrowed(call, {{86}}).plan("sm_90a");
+  CHECK(plan.targets == targets("sm_90a"));
+  CHECK(plan.left_out == Reach{{86}});
+  CHECK(narrowed(call, {{86}, {90}}).result("sm_90a sm_100a") == "sm_90a");
+  CHECK(narrowed(call, {{86}}).result("sm_80 sm_90a") == "refused");
+  CHECK(only_for({{86}}, "sm_90") == "sm_86");
 }
 
 TEST_CASE("only needs a GPU") {

@@ -50,7 +50,7 @@ TEST_CASE("a whole-call remedy starts from a failure, and is suggested where it 
   CHECK(call.repair(targets("sm_80")).suggestion == &kHeader);
 
   call.allowed = std::exchange(call.not_allowed, {});
-  CHECK(call.result("sm_35") == "sm_75, PTX 7.5");
+  CHECK(call.result("sm_35") == "sm_75 (from compute_35), PTX 7.5");
   CHECK(call.repair(targets("sm_80")).run->job.recipe ==
         Recipe{.additions = {.flags = {"-header"}}});
 

@@ -69,7 +69,7 @@ class RealCompiler : public Compiler {
   /// Makes the relays for the run that has, or will have, `index`.
   Relays& make_relays(const Job& job, std::size_t index);
   bool user_asked_for_usage(Role tool_options) const;
-  Launcher launcher_for(const Recipe& recipe) const;
+  Launcher launcher_for(const Recipe& recipe);
   Words program_for(const Job& job, Launcher launcher);
 
   NvccProgram program_;
