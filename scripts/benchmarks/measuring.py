@@ -103,4 +103,4 @@ def printed_command(repair: Command) -> Command:
 
 def failing_on(archs: list[int], body: str) -> str:
     condition = " || ".join(f"__CUDA_ARCH__ == {arch}0" for arch in archs)
-    return f"__global__ void k(unsigned* v) {{\n#if {condition}\n{body}\n#endif\nv[2] = 0;\n}}\n"
+    return f"__global__ void k(unsigned* v) {{\n#if {condition}\n{body}\n#else\nv[2] = 0;\n#endif\n}}\n"

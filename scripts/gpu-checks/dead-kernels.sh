@@ -3,14 +3,14 @@
 
 forms=(store callee atomic empty print trap assert shared_only)
 
-# usage: with_form FORM FLAG...    The kernel has that form from 9.0 on, and works before.
+# usage: with_form FORM FLAG...    The kernel works on 12.0, and has that form before.
 with_form() { "$wrapper" "-DFORM=${1^^}" "${@:2}" "$root/fixtures/cuda/forms.cu" -o "$1" 2>"$1.said"; }
 
 build_programs() {
   local form
   for form in "${forms[@]}"; do
     # What we refuse is built by plain nvcc, to show that it really is dead.
-    with_form "$form" --wrap-only "--wrap-gpus=$sm" -arch=sm_80 ||
+    with_form "$form" "--wrap-gpus=$sm" -gencode=arch=compute_120,code=sm_120 ||
       "$nvcc" "-DFORM=${form^^}" "-arch=sm_$sm" "$root/fixtures/cuda/forms.cu" -o "$form"
   done
 }

@@ -54,7 +54,9 @@ Staging staging_for(const Command& command) {
       command.has(Role::dependencies) &&
       (outputs.size() > 1 || command.links() || command.has(Role::library_output));
   const auto is_link = [&](const std::string& path) { return fs::is_symlink(path, absent); };
-  const bool has_two_places = command.has(Role::output) && command.has(Role::output_directory);
+  // nvcc puts the output folder before the output's name, and before the depfile's target.
+  const bool has_two_places = command.has(Role::output_directory) &&
+                              (command.has(Role::output) || command.has(Role::dependencies));
   return has_many_depfiles || has_two_places || any_of(outputs, is_link) ||
                  host_uses_output_path(command) || !is_plain_path(temporary_directory())
              ? Staging::impossible
@@ -63,15 +65,12 @@ Staging staging_for(const Command& command) {
 
 Edit staged(const Command& command, Edit edit, const std::string& folder) {
   const std::string output = outputs_of(command).front();
-  if (command.has(Role::output)) {
-    edit.removed.push_back(Role::output);
-    append(edit.trailing, {"-o", fmt::format("{}/{}", folder, base_name(output))});
-  } else if (command.phase() == Phase::link || command.has(Role::library_output)) {
-    append(edit.trailing, {"-o", fmt::format("{}/{}", folder, base_name(output))});
-  } else {
-    edit.removed.push_back(Role::output_directory);
-    append(edit.trailing, {"-odir", folder});
-  }
+  append(edit.removed, {Role::output, Role::output_directory});
+  const bool can_name_output = command.has(Role::output) || command.has(Role::dependencies) ||
+                               command.has(Role::library_output) || command.phase() == Phase::link;
+  append(edit.trailing, can_name_output
+                            ? Words{"-o", fmt::format("{}/{}", folder, base_name(output))}
+                            : Words{"-odir", folder});
   const Words depfiles = depfiles_of(command);
   if (!command.has(Role::dependencies) || depfiles.empty()) return edit;
   if (!command.has(Role::dependency_file)) append(edit.trailing, {"-MF", depfiles.front()});

@@ -55,8 +55,12 @@ class Differential(Sandbox):
                     if meant in self.toolkit.names and not case.only and before != "old API":
                         self.assertNotEqual(failing, [kernel], f"{kernel.name} failed, and is dead on {gpu}")
                     self.assertRegex(said, rf"{kernel.name}.* will stop the program")
-                if image_for(gpu, asked) and number(image[0]) < number(meant):
-                    self.assertEqual(before, now, f"{gpu} is claimed, and falls back to other code")
+                if before != now and image_for(gpu, asked):
+                    self.assertIn("differs", said, f"{gpu} quietly runs other code")
+        for gpu in (gpu for gpu in GPUS if f"{gpu // 10}.{gpu % 10}" in record["lost"]):
+            image = image_for(gpu, built)
+            can_launch = image and not any(self.fails(kernel.form(image[0]), image[0]) for kernel in case.kernels)
+            self.assertFalse(can_launch, f"{gpu} is said not to run, and has code")
 
     def check_targets(self, case, asked, built):
         for gpu in case.gpus:

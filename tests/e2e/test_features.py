@@ -63,10 +63,10 @@ class Features(Case):
                   "__global__ void delay(long n) { long start = clock64(); while (clock64() - start < n) {} }\n")
         self.assertSays(self.build(source, "-rdc=true", *sass(80, 86)), "dropped sm_86")
 
-    def test_a_gpu_that_an_error_rules_out_is_not_counted_and_gets_no_stub(self):
+    def test_a_gpu_that_an_error_rules_out_is_named_and_gets_no_stub(self):
         self.need(75, 80, 86, 90)
         said = self.build("#if __CUDA_ARCH__ == 860\n#error wrong results\n#endif\n__global__ void k(int* v) { *v = 1; }\n", *sass(80, 86))
-        self.assertSays(said, "no longer runs on: 8.6")
+        self.assertSays(said, "8.6 will fall back to sm_80")
         source = "__global__ void k(int* v) {\n#if __CUDA_ARCH__ >= 900\n#error todo\n#elif __CUDA_ARCH__ >= 800\n*v = 1;\n#endif\n}\n"
         self.assertSays(self.build(source, *both(75), *sass(80, 90), ok=False), "is empty")
 

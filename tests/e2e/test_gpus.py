@@ -90,15 +90,17 @@ class Gpus(Sandbox):
     def test_ptx_that_is_newer_than_the_driver_is_no_code(self):
         self.use("13.2")
         old_driver = {"FAKE_GPUS": "86", "FAKE_CUDA": "13000"}
-        said = self.wrap(*both(35), "-c", "saxpy.cu", ok=False, env=old_driver).stderr
-        self.assertSays(said, "driver is too old", "gpus=local")
+        self.wrap(*both(35), "-c", "saxpy.cu", env=old_driver)
+        self.assertImages("saxpy.o", "sm_75", "sm_86", "compute_75")
+        said = self.wrap(*both(35), "-c", "saxpy.cu", ok=False, env=old_driver | {"FAKE_GPUS": "130"}).stderr
+        self.assertSays(said, "driver is too old")
         self.wrap("--wrap-gpus=local", *sass(35), "-c", "saxpy.cu", env=old_driver)
         self.assertImages("saxpy.o", "sm_86")
 
     def test_a_driver_of_an_older_major_release_runs_nothing(self):
         old_driver = {"FAKE_GPUS": "86", "FAKE_CUDA": "12040"}
-        for flags, ok in ((both(35), False), (sass(35, 86), True)):
-            said = self.wrap(*flags, "-fatbin", "saxpy.cu", ok=ok, env=old_driver).stderr
+        for flags in (both(35), sass(35, 86)):
+            said = self.wrap(*flags, "-fatbin", "saxpy.cu", env=old_driver).stderr
             self.assertSays(said, "driver is for CUDA 12.4, so nothing built with CUDA 13.0 runs here")
             self.assertNotIn("gpus=local", said)
 

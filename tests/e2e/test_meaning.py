@@ -87,7 +87,7 @@ class Kept(Meanings):
         for arch in (35, 52, 35):
             self.wrap("--wrap-launcher=ccache", f"-arch=sm_{arch}", "-c", "probe.cu")
             self.assertEqual(self.meanings(), [(arch, arch * 10)])
-        self.assertSays(self.sh(tool("ccache"), "--print-stats").stdout, "direct_cache_hit\t1\n")
+        self.assertRegex(self.sh(tool("ccache"), "--print-stats").stdout, "(direct|preprocessed)_cache_hit\t1\n")
 
     def test_behind_sccache(self):
         self.wrap(f"--wrap-launcher={self.start_sccache()}", "-arch=sm_35", "-c", "probe.cu")

@@ -67,11 +67,12 @@ class ThroughNvcc(Sandbox):
         self.assertNotIn("split", self.wrap(ALLOW, "-arch=sm_80", "-c", "old.cu").stderr)
         self.assertIn("\n.target sm_61", cuobjdump("-ptx", self.dir / "old.o"))
         self.write("mixed.cu", WAITS_THEN_VOTES % "__nanosleep(1);")
-        self.assertSays(self.wrap(ALLOW, *sass(75, 80), "-c", "mixed.cu", ok=False).stderr, "in k(int*)", "__syncwarp()")
-        self.write("mended.cu", WAITS_THEN_SHUFFLES % "__syncwarp();")
-        self.assertSays(self.wrap(ALLOW, *sass(80), "-dc", "mended.cu").stderr, "can leave a warp split")
+        self.assertSays(self.wrap(ALLOW, *sass(75, 80), "-c", "mixed.cu", ok=False).stderr, "cannot be kept together")
         self.write("split.cu", WAITS_THEN_SHUFFLES % "")
-        self.assertSays(self.wrap(ALLOW, *sass(80), "-dc", "split.cu", ok=False).stderr, "in k(int*)", "__syncwarp()")
+        self.wrap(ALLOW, "-arch=sm_80", "-dc", "split.cu")
+        self.assertIn("\n.target sm_61", cuobjdump("-ptx", self.dir / "split.o"))
+        self.write("asks.cu", WAITS_THEN_SHUFFLES % "" + "int version(cudaFuncAttributes a) { return a.ptxVersion; }\n")
+        self.assertSays(self.wrap(ALLOW, *sass(80), "-c", "asks.cu").stderr, "sm_80 (from compute_61)")
 
     def test_the_preprocessor_spares_the_failed_compile(self):
         self.wrap(ALLOW, "--wrap-log=log", *sass(80), "-c", FIXTURES / "projects/old-api/smooth.cu")
@@ -122,7 +123,7 @@ class ThroughNvcc(Sandbox):
 
     def test_a_filter_is_never_skipped_because_the_steps_cannot_be_listed(self):
         nvcc = self.write("nvcc", '#!/bin/sh\ncase "$*" in *--dryrun*) echo "no list" >&2; exit 3;; esac\ntouch built\n')
-        done = self.wrap("filter-steps", "--filter", "lockstep-warps", "--", nvcc, "-c", "saxpy.cu", ok=False)
+        done = self.wrap("filter-steps", "--filter", "mark-ptx", "--", nvcc, "-c", "saxpy.cu", ok=False)
         self.assertEqual((done.returncode, done.stderr, (self.dir / "built").exists()), (3, "no list\n", False))
 
 
@@ -137,7 +138,7 @@ class UnderRun(Sandbox):
         said = self.wrap("run", ALLOW, "--", "make", "-s", "-C", "old").stderr
         before, _, summary = said.partition("nvcc-wrap: summary")
         self.assertNotIn("old-api", before)
-        self.assertSays(summary, "main.c", "cudaDeviceProp::clockRate", "texture references", "lockstep")
+        self.assertSays(summary, "main.c", "cudaDeviceProp::clockRate", "texture references")
         self.assertNotIn("nvcc_wrap/", (self.dir / "old/main.d").read_text())
         self.sh("make", "-q", "-C", "old")
 

@@ -23,7 +23,7 @@ class Only(Sandbox):
     def test_every_file_sees_the_same_list_of_architectures(self):
         self.write("a.cu", LISTS_ARCHS)
         self.write("a.cpp", LISTS_ARCHS)
-        for only, wanted in (("1", b"list=860;"), ("0", b"list=750,860;")):
+        for only, wanted in (("1", b"list=750;"), ("0", b"list=750;")):
             for source in ("a.cu", "a.cpp"):
                 with self.subTest(only=only, source=source):
                     said = self.wrap(*sass(75), "-c", source, env={"NVCC_WRAP_ONLY": only}).stderr

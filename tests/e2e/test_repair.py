@@ -105,11 +105,12 @@ class SharedMemory(Sandbox):
         self.assertSays(self.wrap(*sass(80, 86), "-c", "newer.cu", ok=False).stderr, "8.6", "is empty")
         self.assertSays(self.wrap(*sass(75), "-G", "-c", "older.cu", ok=False).stderr, "is empty")
 
-    def test_a_fallback_to_other_code_is_not_counted(self):
+    def test_a_fallback_to_other_code_is_named(self):
         self.write("k.cu", "#if __CUDA_ARCH__ == 860\n#define BINS 20000\n#else\n#define BINS 8\n#endif\n"
                    "__global__ void k(int* v) { __shared__ int t[BINS]; t[*v] = 1; __syncthreads(); *v = t[v[1]]; }\n")
         said = self.wrap(*sass(80, 86), "-c", "k.cu").stderr
-        self.assertSays(said, "8.6 would fall back to sm_80, for which the source differs", "no longer runs on: 8.6")
+        self.assertSays(said, "8.6 will fall back to sm_80, for which the source differs")
+        self.assertNotIn("no longer runs", said)
 
     def test_ptx_that_is_only_checked_does_not_shift_the_blame(self):
         self.write("k.cu", "__global__ void k(int* v) {\n#if __CUDA_ARCH__ == 890\n"
@@ -120,6 +121,7 @@ class SharedMemory(Sandbox):
     def test_a_budget(self):
         self.assertSays(self.wrap("--wrap-shared-limit=sm_80=16K", *sass(80, 90), "-c", "blur.cu").stderr, "your shared-limit is 16,384")
         self.assertImages("blur.o", "sm_86", "sm_90")
+        (self.dir / "blur.o").unlink()
         done = self.wrap("--wrap-shared-limit=16K", *sass(90), "-c", "blur.cu", ok=False)
         self.assertNotIn("ptxas info", done.stderr)
         self.assertFalse((self.dir / "blur.o").exists())

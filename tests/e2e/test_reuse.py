@@ -24,7 +24,7 @@ SLOW = "#pragma unroll\nfor (int i = 0; i < 150; i++) v[i + 9] = sinf(v[v[i]]);"
 
 def failing_on(*archs, body=OVERFLOW):
     condition = " || ".join(f"__CUDA_ARCH__ == {arch}0" for arch in archs)
-    return f"static __device__ int count;\n__global__ void k(int* v) {{\n#if {condition}\n{body}\n#endif\nv[2] = count++;\n}}\n"
+    return f"static __device__ int count;\n__global__ void k(int* v) {{\n#if {condition}\n{body}\n#else\nv[3] = 0;\n#endif\nv[2] = count++;\n}}\n"
 
 
 class Reuse(Sandbox):
