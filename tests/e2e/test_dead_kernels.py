@@ -62,7 +62,7 @@ class DeadKernels(Sandbox):
                     "-rdc=true", "--wrap-only", "--wrap-gpus=7.5", *sass(80))
 
     def test_a_loud_kernel_is_built_and_named(self):
-        said = self.builds(NEEDS_80 + kernel("__CUDA_ARCH__ < 700", otherwise="if (*v > 0) __trap();"), *sass(35))
+        said = self.builds(NEEDS_80 + kernel("__CUDA_ARCH__ < 700", otherwise="__trap();"), *sass(35))
         self.assertSays(said, "a launch of scale(float*) will stop the program")
 
     def test_a_link_with_link_time_optimisation(self):

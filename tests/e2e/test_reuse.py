@@ -58,7 +58,8 @@ class Reuse(Sandbox):
             with self.subTest(each):
                 self.use(each)
                 ran, _ = self.repair(failing_on(89), *sass(80, 89, 90))
-                self.assertEqual((ran["cudafe++"], ran["cicc"], ran["ptxas"]), (1, 3, 3))
+                # The ptxas of 12.4 has to run again, as a repair needs its figures.
+                self.assertEqual((ran["cudafe++"], ran["cicc"], ran["ptxas"]), (1, 3, 4 if each.release == "12.4" else 3))
 
     def test_under_threads_no_target_is_compiled_twice_and_no_warning_is_lost(self):
         warns = "#if __CUDA_ARCH__ == 800\n__device__ void f() { int never_used; }\n#endif\n"

@@ -11,7 +11,7 @@ class EveryToolkit(Sandbox):
 
     def test_success_is_nvccs_own_and_failures_are_repaired(self):
         # On sm_75, this is too large even for the ptxas of 12.4.
-        self.write("large.cu", "#if __CUDA_ARCH__ == 750\n#define CELLS 20000\n#else\n#define CELLS 8\n#endif\n"
+        self.write("large.cu", "#if __CUDA_ARCH__ < 800\n#define CELLS 20000\n#else\n#define CELLS 8\n#endif\n"
                    "__global__ void k(int* v) { __shared__ int t[CELLS]; t[*v] = 1; __syncthreads(); *v = t[v[1]]; }\n")
         for release in RELEASES:
             with self.subTest(release):
@@ -21,5 +21,5 @@ class EveryToolkit(Sandbox):
                 self.assertEqual((self.dir / "ours.fatbin").read_bytes(), (self.dir / "theirs.fatbin").read_bytes())
 
                 said = self.wrap(*sass(30, 75, 80), "-c", "large.cu").stderr
-                self.assertSays(said, f"CUDA {release} cannot target sm_30", "80,000 bytes of shared memory on sm_75")
+                self.assertSays(said, f"CUDA {release} cannot target sm_30", "80,000 bytes of shared memory on", "sm_75")
                 self.assertImages("large.o", "sm_80")

@@ -25,6 +25,8 @@ class UserSources {
   UserSources(const Words& roots, Words include_folders, const SourceReader& read_source);
 
   bool use_arch_macro() const { return use_arch_macro_; }
+  /// Whether any macro is defined from __CUDA_ARCH__, or under a condition on it.
+  bool derive_macros() const { return !derived_macros_.empty(); }
   bool mention(std::string_view name) const;
   /// Where `name` is declared under a condition on __CUDA_ARCH__, in a scope that `use` is in.
   std::vector<Place> guarded_declarations(std::string_view name, const Place& use) const;

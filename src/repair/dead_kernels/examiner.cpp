@@ -106,14 +106,23 @@ KernelLosses Examiner::losses_in(const std::string& source, const Examination& e
 KernelLosses Examiner::check_source(const std::string& source, const Substitution& substitution) {
   const auto [meant_arch, used_arch] = substitution.archs();
   if (!views_.differs(source, used_arch, meant_arch)) return {};
-  const Preprocessed& meant = views_.preprocessed(source, meant_arch);
-  const Preprocessed& used = views_.preprocessed(source, used_arch);
-  const Preprocessed& host = views_.for_host(source, used_arch);
-  KernelLosses found{.source_differs = true, .host_reads_capability = reads_gpu_capability(host)};
-  found.failed_check = find_new_disagreement(host, meant, used, views_.text(source));
-  if (!found.failed_check) {
-    found.failed_check = find_skipped_chain(
-        meant, used, [&](const std::string& path) { return views_.compiler().read_source(path); });
+  // The passes that the builds left are free. The others cost a run of the preprocessor each.
+  const Preprocessed& meant = views_.without_macros(source, meant_arch);
+  const Preprocessed& used = views_.without_macros(source, used_arch);
+  KernelLosses found{.source_differs = true};
+  found.failed_check = find_skipped_chain(
+      meant, used, [&](const std::string& path) { return views_.compiler().read_source(path); });
+  const bool may_disagree =
+      views_.text(source).derive_macros() || differ_outside_device_code(meant, used);
+  if (!may_disagree &&
+      !views_.spells_any(source, used_arch, {"major", "minor", "Capability", "CAPABILITY"}))
+    return found;
+  const Preprocessed host = views_.for_host(source, used_arch);
+  found.host_reads_capability = reads_gpu_capability(host);
+  if (may_disagree && !found.failed_check) {
+    found.failed_check =
+        find_new_disagreement(host, views_.preprocessed(source, meant_arch),
+                              views_.preprocessed(source, used_arch), views_.text(source));
   }
   return found;
 }

@@ -89,6 +89,16 @@ std::optional<std::string> find_new_disagreement(const Preprocessed& host,
   return std::nullopt;
 }
 
+bool differ_outside_device_code(const Preprocessed& meant, const Preprocessed& used) {
+  return !std::ranges::equal(
+      outline_of(meant), outline_of(used), [](const Declaration& before, const Declaration& now) {
+        const bool is_device_code = before.kind == Declaration::Kind::function &&
+                                    has_any_token(before.head, {"__global__", "__device__"}) &&
+                                    !has_any_token(before.head, {"__host__", "constexpr"});
+        return before.head == now.head && (is_device_code || before.body == now.body);
+      });
+}
+
 std::optional<std::string> find_skipped_chain(const Preprocessed& meant, const Preprocessed& used,
                                               const SourceReader& read_source) {
   const std::vector<Declaration> before = outline_of(meant);

@@ -14,6 +14,9 @@ std::optional<std::string> find_new_disagreement(const Preprocessed& host,
                                                  const Preprocessed& used,
                                                  const UserSources& sources);
 
+/// False if only the bodies of kernels and device functions differ, which host code cannot see.
+bool differ_outside_device_code(const Preprocessed& meant, const Preprocessed& used);
+
 /// An #if chain in a kernel's code that took a branch with work in it, and now takes none.
 std::optional<std::string> find_skipped_chain(const Preprocessed& meant, const Preprocessed& used,
                                               const SourceReader& read_source);
