@@ -10,6 +10,7 @@
 #include "nvcc_wrap/base/strings.h"
 #include "nvcc_wrap/nvcc/depfiles.h"
 #include "nvcc_wrap/nvcc/gpus.h"
+#include "nvcc_wrap/nvcc/job_edits.h"
 #include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/nvcc/staging.h"
 #include "nvcc_wrap/nvcc/step_watcher.h"
@@ -52,38 +53,8 @@ bool hides_a_finished_steps_words(const Run& run, const Relay& relay) {
   return run.threads > 1 ? relay.holds_news() : relay.holds_news_before_an_error();
 }
 
-std::string store_header(const std::string& text) {
-  return store_in_cache(text, ".h");
-}
-
 bool writes_users_files(const Job& job) {
   return job.purpose == Job::Purpose::build && !job.rehearsal;
-}
-
-Words with_files_folder(Words words, const Additions& additions) {
-  if (additions.files.empty()) return words;
-  const std::string folder = store_folder_in_cache(additions.files);
-  for (std::string& word : words) {
-    if (const std::size_t at = word.find(kFilesFolder); at != kNotFound)
-      word.replace(at, kFilesFolder.size(), folder);
-  }
-  return words;
-}
-
-Edit with_additions(Edit edit, const Additions& additions) {
-  for (const std::string& header : additions.pre_includes)
-    append(edit.insert, {"-include", store_header(header)});
-  append(edit.trailing, with_files_folder(additions.flags, additions));
-  append(edit.removed, additions.removed);
-  return edit;
-}
-
-Edit with_header(Edit edit, const Spelling& spelling) {
-  // nvcc's own -include would come after the toolkit's headers, which must see these macros too.
-  // It is one word, as ccache 4.7 would part the value from the flag.
-  if (!spelling.header.empty())
-    edit.insert.push_back("-Xcompiler=-include," + store_header(spelling.header));
-  return edit;
 }
 
 /// nvcc's steps name carriers, and the repair thinks in meanings.
@@ -99,33 +70,6 @@ void read_as_meanings(Run& run, const Carried& carried) {
   if (!run.timings) return;
   for (TargetTime& time : run.timings->times)
     time.target.arch = carried.meaning_of(time.target.arch);
-}
-
-/// For a job that runs one source alone, for one target or nvcc's default.
-Edit source_edit(const Command& command, const Job& job, const Targets& carried,
-                 const std::string& folder) {
-  const std::optional<Target> target =
-      carried.empty() ? std::nullopt : std::optional(carried.front());
-  if (job.ptx) {
-    const std::string file = folder + "/" + compute_name(target->arch) + ".ptx";
-    replace_file(file, *job.ptx);
-    return assembler_probe(command, file, *target, folder);
-  }
-  if (job.purpose != Job::Purpose::preprocess) {
-    const char* phase = job.purpose == Job::Purpose::ptx       ? "-ptx"
-                        : command.phase() == Phase::preprocess ? "-E"
-                                                               : "-cubin";
-    return device_probe(command, *job.source, *target, phase, folder, folder + "/output");
-  }
-  Edit edit = device_probe(command, *job.source, target.value_or(Target{}), "-E", folder, "");
-  if (!target) {
-    std::erase(edit.insert, "-gencode");
-    std::erase(edit.insert, gencode_value({}));
-  }
-  // -E is a device pass, so the host's is one without its macros.
-  append(edit.insert,
-         {"-Xcompiler", job.for_host ? "-dD,-U__CUDA_ARCH__,-UCUDA_DOUBLE_MATH_FUNCTIONS" : "-dD"});
-  return edit;
 }
 
 Run read_run(const Job& job, ProcessResult result, const std::string& folder) {
@@ -171,11 +115,7 @@ std::vector<Run> RealCompiler::execute(const std::vector<Job>& jobs) {
 }
 
 void RealCompiler::hide_our_headers(Run& build) {
-  const Additions& additions = build.job.recipe.additions;
-  Words paths = transformed(additions.pre_includes, store_header);
-  if (!additions.files.empty()) paths.push_back(store_folder_in_cache(additions.files));
-  if (const std::string header = spelling_of(build.job).header; !header.empty())
-    paths.push_back(store_header(header));
+  const Words paths = paths_of_our_headers(build.job.recipe.additions, spelling_of(build.job));
   Words depfiles = depfiles_of(command_);
   if (command_.has(Role::dependencies_only) && !command_.writes_to_stdout())
     append(depfiles, outputs_of(command_));
@@ -210,16 +150,12 @@ Spelling RealCompiler::spelling_of(const Job& job) {
   // Such a job makes no LTO code, whatever the command does.
   const Command alone = parse_command({{"-x", "cu", "-c", "source"}}, {});
   Spelling spelling = spell(alone, job.recipe.targets ? toolkit() : Toolkit(), job.recipe);
-  if (job.ptx) spelling.header.clear();
   if (job.ptx || job.purpose == Job::Purpose::preprocess) spelling.filter.reset();
   return spelling;
 }
 
 Edit RealCompiler::build_edit(const Recipe& recipe) {
-  const Spelling spelling = spelling_of(recipe);
-  Edit edit = recipe.targets ? retarget(command_, spelling) : Edit();
-  append(edit.trailing, with_files_folder(recipe.additions.inputs, recipe.additions));
-  return with_additions(with_header(std::move(edit), spelling), recipe.additions);
+  return whole_edit(command_, recipe, spelling_of(recipe));
 }
 
 std::vector<Run> RealCompiler::launch(const std::vector<Job>& jobs, std::size_t threads,
@@ -296,11 +232,8 @@ Job RealCompiler::reusing_steps(Job job) {
 }
 
 Edit RealCompiler::edit_for(const Job& job, const std::string& folder) {
-  const Spelling spelling = spelling_of(job);
-  Edit edit = job.source ? with_header(source_edit(command_, job, spelling.carried.targets, folder),
-                                       spelling)
-                         : build_edit(job.recipe);
-  if (job.source && !job.ptx) edit = with_additions(std::move(edit), job.recipe.additions);
+  Edit edit =
+      job.source ? source_edit(command_, job, spelling_of(job), folder) : build_edit(job.recipe);
   if (!job.source && !writes_users_files(job)) edit = into_scratch(command_, edit, folder);
   if (!job.measure) return edit;
   if (!user_asked_for_usage(Role::ptxas_options)) append(edit.trailing, {"-Xptxas", "-v"});

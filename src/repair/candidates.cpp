@@ -1,6 +1,7 @@
 #include "nvcc_wrap/repair/candidates.h"
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/cuda/carriers.h"
 #include "nvcc_wrap/repair/meaning/meanings.h"
 
 namespace nvcc_wrap {
@@ -131,6 +132,33 @@ Targets missing_native_targets(const Request& request, const Targets& targets) {
   }
   if (request.single_target && !missing.empty()) missing.resize(1);
   return missing;
+}
+
+std::optional<Target> cubin_from(const Toolkit& toolkit, const Target& ptx, Capability gpu) {
+  const auto arch = native_arch_for(toolkit, gpu);
+  if (!arch || arch->number < ptx.arch.number) return std::nullopt;
+  const Arch code = arch->with(ptx.arch.suffix);
+  return toolkit.supports(code) ? std::optional(Target{ptx.arch, {CodeKind::cubin, code}})
+                                : std::nullopt;
+}
+
+Targets substitutes_for(const Request& request, const Casualty& casualty, Code code,
+                        const Targets& kept) {
+  const Target& lost = casualty.asked.target;
+  const Target own{virtual_arch_of(code.arch), code};
+  const bool is_rejected = casualty.reason.is_from_toolkit();
+  if (!request.toolkit.has_retired(lost.arch) || !(is_rejected || casualty.reason.is_limit()))
+    return {own};
+  const Targets same_kind = filtered(targets_of(request.asked), [&](const Target& target) {
+    return is_rejected && target.code.kind == code.kind && request.toolkit.has_retired(target.arch);
+  });
+  const Arch meant = serving(same_kind, code.arch.capability()).value_or(lost).arch;
+  const Target same = with_meaning(request.toolkit, code, kept_meaning(request, meant, code.arch));
+  Targets with_it = kept;
+  with_it.push_back(same);
+  if (assign_carriers(request.toolkit, with_it)) return {same, own};
+  // PTX can take a later label, as long as this label's own GPU has code.
+  return own.is_ptx() && serving(kept, code.arch.capability()) ? Targets() : Targets{own};
 }
 
 bool must_fail_alike(const Request& request, const Reason& reason,

@@ -147,19 +147,10 @@ class Round {
   void compile_ptx_for(Capability gpu) {
     const auto image = serving(kept(), gpu);
     if (!image || !image->is_ptx() || !has_room() || !assembles(request_.phase)) return;
-    const auto cubin = cubin_from(*image, gpu);
+    const auto cubin = cubin_from(request_.toolkit, *image, gpu);
     if (cubin && all_link_for(request_.link_inputs, cubin->code.arch) &&
         (!failure_of(*cubin) || try_to_treat(*cubin)))
       add(*cubin, {Cause::local_gpu});
-  }
-
-  std::optional<Target> cubin_from(const Target& ptx, Capability gpu) const {
-    const auto arch = native_arch_for(request_.toolkit, gpu);
-    if (!arch || arch->number < ptx.arch.number) return std::nullopt;
-    const Arch code = arch->with(ptx.arch.suffix);
-    return request_.toolkit.supports(code)
-               ? std::optional(Target{ptx.arch, {CodeKind::cubin, code}})
-               : std::nullopt;
   }
 
   /// The driver prefers a cubin to PTX, and newer PTX to older. So what we add can take a GPU from
@@ -173,7 +164,7 @@ class Round {
       if (!meant || !meant->is_ptx() || !image || image->arch == meant->arch) continue;
       const bool is_still_built = any_of(
           kept(), [&](const Target& other) { return other.is_ptx() && other.arch == meant->arch; });
-      const auto cubin = is_still_built ? cubin_from(*meant, gpu) : std::nullopt;
+      const auto cubin = is_still_built ? cubin_from(request_.toolkit, *meant, gpu) : std::nullopt;
       if (!cubin || cubin->code == image->code || failure_of(*cubin)) continue;
       const Change* added =
           find_first(plan_.changes, [&](const Change& one) { return one.to == image; });
@@ -192,27 +183,6 @@ class Round {
       kept_.erase(kept_.begin() + (last - kept_.data()));
       keep({plain});
     }
-  }
-
-  /// The ways to build `code` for the GPUs of `casualty`, best first.
-  Targets substitutes_for(const Casualty& casualty, Code code) const {
-    const Target& lost = casualty.asked.target;
-    const Target own{virtual_arch_of(code.arch), code};
-    const bool is_rejected = casualty.reason.is_from_toolkit();
-    if (!request_.toolkit.has_retired(lost.arch) || !(is_rejected || casualty.reason.is_limit()))
-      return {own};
-    const Targets same_kind = filtered(targets_of(request_.asked), [&](const Target& target) {
-      return is_rejected && target.code.kind == code.kind &&
-             request_.toolkit.has_retired(target.arch);
-    });
-    const Arch meant = serving(same_kind, code.arch.capability()).value_or(lost).arch;
-    const Target same =
-        with_meaning(request_.toolkit, code, kept_meaning(request_, meant, code.arch));
-    Targets with_it = kept();
-    with_it.push_back(same);
-    if (assign_carriers(request_.toolkit, with_it)) return {same, own};
-    // PTX can take a later label, as long as this label's own GPU has code.
-    return own.is_ptx() && serving(kept(), code.arch.capability()) ? Targets() : Targets{own};
   }
 
   std::optional<Reason> failure_of(const Target& target) const {
@@ -313,7 +283,8 @@ class Round {
       if (arch.number <= lost.code.arch.number || !has_room() ||
           (lost.is_ptx() && !request_.toolkit.supports_virtual(arch)))
         continue;
-      for (const Target& candidate : substitutes_for(casualty, {lost.code.kind, arch})) {
+      for (const Target& candidate :
+           substitutes_for(request_, casualty, {lost.code.kind, arch}, kept())) {
         if (!fills_gap(candidate, lost) || !try_out_or_treat(candidate, casualty)) continue;
         add(candidate, casualty.reason);
         break;
@@ -355,7 +326,7 @@ class Round {
         continue;
       const CodeKind kind =
           highest.asked.target.code.kind == CodeKind::lto ? CodeKind::lto : CodeKind::cubin;
-      const Targets substitutes = substitutes_for(highest, {kind, arch});
+      const Targets substitutes = substitutes_for(request_, highest, {kind, arch}, kept());
       const Target* real = find_first(
           substitutes, [&](const Target& one) { return try_out_or_treat(one, highest); });
       if (!real) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nvcc_wrap/repair/plan.h"
+#include "nvcc_wrap/repair/coverage.h"
 
 namespace nvcc_wrap {
 
@@ -19,6 +19,13 @@ Targets same_gpu_candidates(const Request& request, const AskedTarget& asked, co
 
 /// Cubins for the listed GPUs that `targets` give no native code.
 Targets missing_native_targets(const Request& request, const Targets& targets);
+
+/// Native code for `gpu` with the meaning of `ptx`, if the toolkit can make it.
+std::optional<Target> cubin_from(const Toolkit& toolkit, const Target& ptx, Capability gpu);
+
+/// The ways to build `code` beside `kept` for the GPUs of `casualty`, best first.
+Targets substitutes_for(const Request& request, const Casualty& casualty, Code code,
+                        const Targets& kept);
 
 /// Whether a limit or instruction that stopped a target must stop its substitute, given the same
 /// source.
