@@ -126,11 +126,11 @@ void Preprocessed::read_lines() {
   }
 }
 
-Words Preprocessed::files_of(Owner owner) const {
+Words Preprocessed::user_files() const {
   Words names;
   for (const File& file : files_) {
     // With -g, the preprocessor also names the working folder.
-    if (file.owner == owner && !file.name.ends_with("//")) names.push_back(file.name);
+    if (file.owner == Owner::user && !file.name.ends_with("//")) names.push_back(file.name);
   }
   return names;
 }

@@ -128,6 +128,20 @@ Words depfiles_of(const Command& command) {
   });
 }
 
+std::optional<std::string> host_depfile_of(const Command& command) {
+  const std::string flags = join(command.listed_values(Role::host_options), " ");
+  const std::vector<std::string_view> words = split(flags, " \\,");
+  std::optional<std::string> path;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const bool asks = is_one_of(words[at], {"-MD", "-MMD"});
+    const bool names = words[at] == "-MF" || (asks && at > 0 && words[at - 1] == "-Wp");
+    if (names && at + 1 < words.size()) return std::string(words[at + 1]);
+    if (asks && !outputs_of(command).empty())
+      path = with_extension(outputs_of(command).front(), ".d");
+  }
+  return path;
+}
+
 Trial classify_trial(const Command& command, std::string_view working_directory) {
   Words paths = command.inputs();
   paths.push_back(command.value(Role::output));

@@ -64,7 +64,7 @@ Edit phase_edit(const Command& command, const Job& job, const Targets& carried,
 }  // namespace
 
 Edit whole_edit(const Command& command, const Recipe& recipe, const Spelling& spelling) {
-  Edit edit = recipe.targets ? retarget(command, spelling) : Edit();
+  Edit edit = recipe.targets ? ask_for(command, spelling) : Edit();
   append(edit.trailing, with_files_folder(recipe.additions.inputs, recipe.additions));
   return with_additions(with_header(std::move(edit), spelling), recipe.additions);
 }

@@ -49,7 +49,9 @@ Targets without_lto(const Command& command, const Toolkit& toolkit, const Target
     Targets with_ptx = plain;
     add_once(with_ptx, {target.arch, {CodeKind::ptx, label}});
     append(with_ptx, targets);
-    if (is_lto && assign_carriers(toolkit, with_ptx))
+    const bool has_ptx =
+        any_of(plain, [&](const Target& one) { return one.is_ptx() && one.arch == target.arch; });
+    if (is_lto && !has_ptx && assign_carriers(toolkit, with_ptx))
       add_once(plain, {target.arch, {CodeKind::ptx, label}});
   }
   return plain;
@@ -80,7 +82,7 @@ Spelling spell(const Command& command, const Toolkit& toolkit, const Recipe& rec
   return spelling;
 }
 
-Edit retarget(const Command& command, const Spelling& spelling) {
+Edit ask_for(const Command& command, const Spelling& spelling) {
   Edit edit = retarget(command, spelling.carried.targets);
   if (!spelling.replaces_lto) return edit;
   edit.insert = target_flags({}, spelling.carried.targets);

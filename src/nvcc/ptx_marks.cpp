@@ -48,8 +48,7 @@ bool source_reads_mark(const StepCall& cicc) {
 
 bool mark_shows(const StepCall& cicc, std::string_view ptx) {
   const std::string source = cicc.value_of("--orig_src_file_name").value_or("");
-  return contains_any(ptx, {".shared", ".volatile", "activemask", "atom.", "bar.", "call", "red.",
-                            "shfl.", "vote.", "bra"}) ||
+  return may_count_on_lockstep(ptx) || contains_any(ptx, {"bra", "call"}) ||
          contains(MappedFile(source).bytes(), "__CUDA_ARCH__");
 }
 
@@ -137,6 +136,11 @@ std::optional<StepFilter> filter_for(const PtxMarks& marks) {
   if (words.empty()) return std::nullopt;
   if (marks.only_where_it_shows) words.emplace_back("only-where-it-shows");
   return StepFilter{std::string(kMarkPtx.name), words};
+}
+
+bool may_count_on_lockstep(std::string_view ptx) {
+  return contains_any(ptx,
+                      {".shared", ".volatile", "activemask", "atom.", "membar", "shfl.", "vote."});
 }
 
 std::string with_mark(std::string ptx, Arch arch) {

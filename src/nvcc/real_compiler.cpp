@@ -117,6 +117,7 @@ std::vector<Run> RealCompiler::execute(const std::vector<Job>& jobs) {
 void RealCompiler::hide_our_headers(Run& build) {
   const Words paths = paths_of_our_headers(build.job.recipe.additions, spelling_of(build.job));
   Words depfiles = depfiles_of(command_);
+  if (const auto hosts = host_depfile_of(command_)) depfiles.push_back(*hosts);
   if (command_.has(Role::dependencies_only) && !command_.writes_to_stdout())
     append(depfiles, outputs_of(command_));
   for (const std::string& path : paths) hide_from_depfiles(depfiles, path);

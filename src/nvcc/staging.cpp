@@ -12,11 +12,7 @@ namespace {
 
 /// The host compiler derives other files' names from the output's, and some go into the output.
 bool host_uses_output_path(const Command& command) {
-  const bool writes_own_depfile =
-      any_of(command.listed_values(Role::host_options), [](const std::string& flags) {
-        return contains_any(flags, {"-MD", "-MMD"});
-      });
-  return writes_own_depfile || any_of(command.lists, [](const WordList& list) {
+  return host_depfile_of(command) || any_of(command.lists, [](const WordList& list) {
            return any_of(list.spellings, [](const std::string& word) {
              return contains_any(word, {"-coverage", "-fprofile", "-gsplit-dwarf", "-fauto-profile",
                                         "-fbranch-probabilities", "--dependency-file"});
@@ -74,7 +70,11 @@ Edit staged(const Command& command, Edit edit, const std::string& folder) {
   const Words depfiles = depfiles_of(command);
   if (!command.has(Role::dependencies) || depfiles.empty()) return edit;
   if (!command.has(Role::dependency_file)) append(edit.trailing, {"-MF", depfiles.front()});
-  if (!command.has(Role::dependency_target)) append(edit.trailing, {"-MT", output});
+  // With no -o, nvcc names the object as the target, whatever it makes.
+  const std::string target = command.has(Role::output)
+                                 ? output
+                                 : std::filesystem::path(output).replace_extension(".o").string();
+  if (!command.has(Role::dependency_target)) append(edit.trailing, {"-MT", target});
   return edit;
 }
 

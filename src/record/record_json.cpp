@@ -42,7 +42,8 @@ constexpr auto names_of(Cause) {
       "parameters", "constant_memory", "local_memory", "registers", "instruction", "missing_name",
       "compiler_rule", "source_check", "demoted_doubles", "legacy_warp", "retired_code",
       "dead_kernel", "input_needs_suffix", "input_lacks_target", "named_gpu", "unlisted_gpu",
-      "local_gpu", "symbol_in_string", "unguarded_exchange", "bug", "unexplained");
+      "local_gpu", "symbol_in_string", "kernel_in_string", "unguarded_exchange", "bug",
+      "unexplained");
 }
 
 /// Calls `field(key, member)` for each member. Writing and reading share it, so they cannot differ.

@@ -3,6 +3,7 @@
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/dead_kernels/rules.h"
+#include "nvcc_wrap/repair/meaning/meanings.h"
 #include "nvcc_wrap/repair/verdict.h"
 
 namespace nvcc_wrap {
@@ -15,7 +16,8 @@ Targets without_ptx(Targets targets) {
 
 Targets as_written(const Request& request, Targets targets) {
   if (request.arch_shorthand && !targets.empty())
-    add_once(targets, ptx_target(targets.front().code.arch));
+    add_once(targets, with_meaning(request.toolkit, {CodeKind::ptx, targets.front().code.arch},
+                                   targets.front().arch));
   return targets;
 }
 

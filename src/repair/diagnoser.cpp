@@ -117,6 +117,9 @@ std::vector<Arch> Diagnoser::references_for(Arch arch) const {
   for (const AskedTarget& asked : request_.asked) consider(asked.target.arch);
   consider(arch.with(Suffix::specific));
   if (!plain.empty()) consider(plain.front());
+  // Shuffles without a mask came with 3.0, and no architecture that is left may have them.
+  if (request_.toolkit.has_retired(arch) && arch < kLegacyWarpArch)
+    add_once(references, kLegacyWarpArch);
   return references;
 }
 

@@ -145,8 +145,12 @@ class Round {
 
   /// The driver would compile this PTX at the program's first start, which can take a minute.
   void compile_ptx_for(Capability gpu) {
-    const auto image = serving(kept(), gpu);
-    if (!image || !image->is_ptx() || !has_room() || !assembles(request_.phase)) return;
+    const auto image =
+        request_.arch_shorthand ? image_for(request_, kept(), gpu) : serving(kept(), gpu);
+    if (!image || !image->is_ptx() || !assembles(request_.phase)) return;
+    // A retired meaning is built without -dlto, which makes room for more targets.
+    if (!has_room() && !(request_.arch_shorthand && request_.toolkit.has_retired(image->arch)))
+      return;
     const auto cubin = cubin_from(request_.toolkit, *image, gpu);
     if (cubin && all_link_for(request_.link_inputs, cubin->code.arch) &&
         (!failure_of(*cubin) || try_to_treat(*cubin)))

@@ -54,7 +54,7 @@ class Kept(Meanings):
     def test_on_every_route(self):
         for flags in (["-G"], ["-rdc=true"], ["--threads", "2"], ["-dlto"], ["-ccbin", tool("clang++"), "-Werror=all-warnings"]):
             with self.subTest(flags=flags):
-                self.wrap("-arch=sm_52", *flags, "-c", "probe.cu")
+                self.assertNotIn("differs", self.wrap("-arch=sm_52", *flags, "-c", "probe.cu").stderr)
                 self.assertEqual(self.meanings(), [(52, 520)])
         self.wrap("-arch=compute_35", "-ptx", "probe.cu")
         self.assertEqual(meanings_in((self.dir / "probe.ptx").read_text()), [(35, 350)])
@@ -76,6 +76,10 @@ class Kept(Meanings):
         self.write("k.cu", '#if __CUDA_ARCH__ == 350\n#include "old.h"\n#endif\n')
         self.wrap("-arch=sm_35", "-M", "k.cu", "-o", "alone.d")
         self.wrap("-arch=sm_35", "-MD", "-MP", "-c", "k.cu", "-o", "out.o")
+        self.wrap("-arch=sm_35", "-Xcompiler", "-MD", "-c", "k.cu", "-o", "host.o")
+        self.assertNotIn(str(self.home), (self.dir / "host.d").read_text())
+        self.wrap("-arch=sm_35", "-MD", "-fatbin", "k.cu")
+        self.assertRegex((self.dir / "k.d").read_text(), r"\Ak\.o ?:")
         listed = self.wrap("-arch=sm_35", "-M", "k.cu").stdout
         for text in (listed, (self.dir / "alone.d").read_text(), (self.dir / "out.d").read_text()):
             self.assertSays(text, "old.h")
@@ -112,6 +116,8 @@ class Kept(Meanings):
         self.assertImages("probe.o", "sm_75", "sm_90", "compute_75")
         self.wrap("-arch=sm_35", "-dlink", "probe.o", "main.o", "-o", "linked.o", env=machine)
         self.assertImages("linked.o", "sm_75", "sm_90")
+        self.wrap("-arch=sm_52", "-dlto", "-dc", "probe.cu", env=machine)
+        self.assertImages("probe.o", "sm_75", "sm_90", "compute_75")
 
 
 class Changed(Meanings):
@@ -124,6 +130,11 @@ class Changed(Meanings):
         self.assertEqual(self.meanings("k.o"), [(60, 600)])
         self.raised(PROBE, limit=800)
         self.assertEqual(self.meanings("k.o"), [(61, 800)])
+
+    def test_a_dead_kernel_is_not_revived_at_the_cost_of_lockstep(self):
+        self.write("k.cu", PROBE + "__global__ void nap(int* v) {\n#if __CUDA_ARCH__ >= 700\n*v = __match_any_sync(~0u, *v);\n#endif\n}\n")
+        self.wrap("-arch=sm_52", "-c", "k.cu")
+        self.assertEqual(self.meanings("k.o"), [(52, 520)])
 
     def test_host_and_device_must_still_agree(self):
         said = self.raised("#if __CUDA_ARCH__ >= 500\n#define THREADS 256\n#else\n#define THREADS 128\n#endif\n"
@@ -149,6 +160,11 @@ class Changed(Meanings):
         self.assertEqual(self.meanings("k.o"), [(30, 300)])
         self.write("k.cu", "__global__ void k(int* v) {\n#if __CUDA_ARCH__ == 350\n  *v = thredIdx.x;\n#endif\n}\n")
         self.assertSays(self.wrap("-arch=sm_35", "-c", "k.cu", ok=False).stderr, "thredIdx", "looks like a bug")
+
+    def test_old_shuffles_raise_a_target_from_before_they_came(self):
+        self.write("k.cu", PROBE + "__global__ void swap(int* v) { *v = __shfl_xor(*v, 1); }\n")
+        self.wrap("-arch=sm_20", "-c", "k.cu")
+        self.assertEqual(self.meanings("k.o"), [(30, 300)])
 
     def test_float128_is_a_capability(self):
         self.write("k.cu", "__global__ void k(__float128* v) { v[0] *= v[1]; }\n")

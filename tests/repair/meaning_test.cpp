@@ -125,6 +125,10 @@ TEST_CASE("an exchange through shared memory needs a barrier or volatile") {
   const auto load = [](int offset) { return fmt::format("ld.shared.f32 %f2, [%r3+{}];", offset); };
   CHECK(has_exchange(store + load(64)));
   CHECK(has_exchange(load(16) + load(8) + load(4) + store));
+  CHECK(
+      has_exchange("ld.shared.v2.f32 {%f1, %f2}, [%r3+16]; ld.shared.v2.f32 {%f3, %f4}, [%r3+8];"
+                   "st.shared.v2.f32 [%r3], {%f1, %f2};",
+                   3));
   CHECK_FALSE(has_exchange(store + "bar.sync 0;" + load(64)));
   CHECK_FALSE(has_exchange(store + load(1024)));
   CHECK_FALSE(has_exchange(store + load(4), 4));  // Each thread has four cells of its own.
@@ -140,6 +144,7 @@ TEST_CASE("an #if chain that no longer takes a branch") {
   CHECK_FALSE(skips_a_chain(lone, {}, {3}, "device"));  // No kernel calls it.
   CHECK(skips_a_chain("#if A\nv[0] = 1;\n#elif B\nv[0] = 2;\n#endif\n", {5}, {3, 5}));
   CHECK_FALSE(skips_a_chain("#if A\nv[0] = 1;\n#else\n#endif\n", {}, {3}));
+  CHECK(skips_a_chain("#if A\nif (*v) __trap(); v[0] = 1;\n#endif\n", {}, {3}));
   CHECK_FALSE(skips_a_chain("#if A\n__syncwarp();\n#endif\n", {}, {3}));
   CHECK_FALSE(skips_a_chain("#if A\n" + lone + "#else\nv[0] = 2;\n#endif\n", {7}, {4}));
 }
@@ -152,6 +157,11 @@ TEST_CASE("a symbol that is sure to be a name") {
   CHECK(argument_in("cudaMemcpyToSymbol(\"n\", &v, 4);") == "\"n\"");
   CHECK(argument_in("cudaMemcpyFromSymbol_ptds(&v, name.c_str(), 4);") == "name.c_str()");
   CHECK(argument_in("const char* s = \"n\"; cudaGetSymbolAddress(&p, s);") == "s");
+  CHECK(argument_in("cudaMemcpyToSymbol((\"n\"), &v, 4);") == "(\"n\")");
+  CHECK(argument_in("void f(int n); void g(const char* n) { cudaMemcpyToSymbol(n, p, 4); }") ==
+        "n");
+  CHECK(argument_in("cudaFuncGetAttributes(&a, \"k\");") == "\"k\"");
+  CHECK(argument_in("void g(const void* n) { cudaMemcpyToSymbol(n, p, 4); }").empty());
   CHECK(argument_in("cudaMemcpyToSymbol(n, \"text\", 4);").empty());
   CHECK(argument_in("__attribute__((constant)) char s[] = \"n\"; cudaMemcpyToSymbol(s, p, 1);")
             .empty());

@@ -37,8 +37,7 @@ class Preprocessed {
   const std::string& user_code() const { return user_code_; }
   /// What follows the name in the last `#define` of `name`.
   std::optional<std::string_view> macro(std::string_view name) const;
-  Words user_files() const { return files_of(Owner::user); }
-  Words toolkit_files() const { return files_of(Owner::toolkit); }
+  Words user_files() const;
   bool is_toolkit_file(std::string_view name) const;
 
  private:
@@ -48,7 +47,6 @@ class Preprocessed {
   };
 
   void read_lines();
-  Words files_of(Owner owner) const;
 
   std::unique_ptr<const std::string> text_;  ///< Stays in place when we are moved.
   std::vector<File> files_;

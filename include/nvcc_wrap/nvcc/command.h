@@ -99,6 +99,8 @@ Command parse_command(const Invocation& invocation, const FileReader& read_file)
 /// The files that the call is meant to produce, leaving out the depfiles.
 Words outputs_of(const Command& command);
 Words depfiles_of(const Command& command);
+/// The one that the host compiler is told to write, if any.
+std::optional<std::string> host_depfile_of(const Command& command);
 
 /// Whether a call is part of a build system's configure step.
 enum class Trial {

@@ -28,6 +28,6 @@ struct Spelling {
 Spelling spell(const Command& command, const Toolkit& toolkit, const Recipe& recipe);
 
 /// Asks for the targets of `spelling`, and leaves its header and filter to the caller.
-Edit retarget(const Command& command, const Spelling& spelling);
+Edit ask_for(const Command& command, const Spelling& spelling);
 
 }  // namespace nvcc_wrap

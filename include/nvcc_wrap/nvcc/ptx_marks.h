@@ -28,6 +28,9 @@ struct PtxMarks {
 /// Nothing if no PTX would change.
 std::optional<StepFilter> filter_for(const PtxMarks& marks);
 
+/// False if its threads have no way to pass each other values within a warp.
+bool may_count_on_lockstep(std::string_view ptx);
+
 /// `ptx` with the mark of `arch`.
 std::string with_mark(std::string ptx, Arch arch);
 

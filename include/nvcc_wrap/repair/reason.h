@@ -38,6 +38,7 @@ enum class Cause {
   local_gpu,  ///< A repair would have left this machine's GPU only PTX.
   // The program would build, and compute wrongly.
   symbol_in_string,
+  kernel_in_string,
   unguarded_exchange,
   // Never repaired.
   bug,

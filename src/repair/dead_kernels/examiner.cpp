@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "nvcc_wrap/base/error.h"
+#include "nvcc_wrap/nvcc/ptx_marks.h"
 #include "nvcc_wrap/repair/meaning/checks.h"
 #include "nvcc_wrap/repair/meaning/meanings.h"
 
@@ -141,8 +142,7 @@ bool Examiner::may_have_dead_kernel(const std::string& source, Arch arch) {
 }
 
 std::optional<Arch> Examiner::revival_of(const Target& target) {
-  const std::vector<Arch> later = later_meanings(request_, target);
-  if (later.empty()) return std::nullopt;
+  std::vector<Arch> later = later_meanings(request_, target);
   const Words sources = filtered(request_.command.cuda_sources(), [&](const std::string& source) {
     return may_have_dead_kernel(source, target.arch);
   });
@@ -156,7 +156,17 @@ std::optional<Arch> Examiner::revival_of(const Target& target) {
     }
     return count;
   };
-  const std::size_t most = revived_at(later.back());
+  if (later.empty() || revived_at(later.back()) == 0) return std::nullopt;
+  // Code for 7.0 and newer may have instructions that rule out the old mark, and the kernels that
+  // work today would then lose their lockstep.
+  const auto counts_on_lockstep = [&](const std::string& source) {
+    const PtxSyntax* code = code_for(source, target.arch);
+    return !code || may_count_on_lockstep(code->text);
+  };
+  if (has_lockstep_warps(target.arch) &&
+      any_of(request_.command.cuda_sources(), counts_on_lockstep))
+    later = filtered(later, has_lockstep_warps);
+  const std::size_t most = later.empty() ? 0 : revived_at(later.back());
   if (most == 0) return std::nullopt;
   const Arch nearest = *find_first(later, [&](Arch arch) { return revived_at(arch) >= most; });
   const KernelLosses cost = losses({{target, {nearest, target.code}}});

@@ -53,10 +53,20 @@ std::vector<Token> tokens_on(Tokens body, std::string_view file, LineRange lines
 
 /// A branch that only turns an architecture away, or only keeps a warp together, is not missed.
 bool branch_has_work(Tokens branch) {
-  if (has_any_token(branch, {"static_assert", "__trap", "__assert_fail"})) return false;
-  return any_of(branch, [](const Token& token) {
-    return !is_one_of(token.text, {"return", "__syncwarp", "(", ")", ";", "void", "0"});
-  });
+  while (!branch.empty()) {
+    const std::size_t length = std::ranges::find(branch, ";", &Token::text) - branch.begin();
+    const Tokens statement = branch.first(length);
+    branch = branch.subspan(std::min(length + 1, branch.size()));
+    if (has_any_token(statement,
+                      {"static_assert", "__trap", "__assert_fail", "printf", "__syncwarp"}))
+      continue;
+    if (any_of(statement, [](const Token& token) {
+          return !is_one_of(token.text,
+                            {"return", "(", ")", "{", "}", "static_cast", "<", ">", "void", "0"});
+        }))
+      return true;
+  }
+  return false;
 }
 
 /// Whether `chain` lies in a branch of another chain, and `body` has one of that one's others.

@@ -30,7 +30,10 @@ std::optional<SharedAccess> shared_access(const PtxStatement& instruction) {
   return SharedAccess{opcode.starts_with("st."), contains(opcode, ".volatile"),
                       address.substr(0, address.find('+')),
                       sign * static_cast<std::int64_t>(leading_number(offset).value_or(0)),
-                      static_cast<std::int64_t>(bits / 8)};
+                      static_cast<std::int64_t>(bits / 8 *
+                                                (contains(opcode, ".v4")   ? 4
+                                                 : contains(opcode, ".v2") ? 2
+                                                                           : 1))};
 }
 
 /// By how much each register grows from one thread to the next, where that is plain to see.
@@ -83,7 +86,7 @@ bool ends_folded_steps(const SharedAccess& store, const std::vector<SharedAccess
     if (const auto lanes = load.is_store ? std::nullopt : lanes_between(store, load, strides))
       distances.insert(*lanes);
   }
-  return distances.size() > 2 &&
+  return distances.size() > 1 &&
          all_of(distances, [](std::uint64_t lanes) { return std::has_single_bit(lanes); });
 }
 

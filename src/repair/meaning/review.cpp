@@ -10,21 +10,23 @@ namespace nvcc_wrap {
 namespace {
 
 std::optional<Refusal> find_string_call(const std::string& source, Arch arch, SourceViews& views) {
-  if (!views.spells_any(source, arch, {"ToSymbol", "FromSymbol", "GetSymbol"})) return std::nullopt;
+  if (!views.spells_any(source, arch, {"ToSymbol", "FromSymbol", "GetSymbol", "cudaFunc"}))
+    return std::nullopt;
   auto call = find_symbol_in_string(views.without_macros(source, arch));
   // The device's pass is free, but lacks what is under #ifndef __CUDA_ARCH__.
   if (!call && views.spells_any(source, arch, {"__CUDA_ARCH__"}))
     call = find_symbol_in_string(views.for_host(source, arch));
   if (!call) return std::nullopt;
-  return Refusal{.kind = Refusal::Kind::wrong_result,
-                 .reason = {.cause = Cause::symbol_in_string,
-                            .source = source,
-                            .file = call->place.file,
-                            .line = call->place.line},
-                 .detail = fmt::format(
-                     "{} is given the name {} ({}, line {}). Since CUDA 5 that call fails when "
-                     "it runs, and copies nothing. Pass the variable itself",
-                     call->function, call->argument, call->place.file, call->place.line)};
+  return Refusal{
+      .kind = Refusal::Kind::wrong_result,
+      .reason = {.cause = call->is_kernel ? Cause::kernel_in_string : Cause::symbol_in_string,
+                 .source = source,
+                 .file = call->place.file,
+                 .line = call->place.line},
+      .detail = fmt::format("{} is given a name, {} ({}, line {}). Since CUDA 5 that call fails "
+                            "when it runs. Pass the {} itself",
+                            call->function, call->argument, call->place.file, call->place.line,
+                            call->is_kernel ? "kernel" : "variable")};
 }
 
 std::optional<Refusal> find_exchange(const std::string& source, Arch arch, SourceViews& views) {
@@ -47,8 +49,10 @@ std::optional<Refusal> find_exchange(const std::string& source, Arch arch, Sourc
 
 bool includes_thrust(const Request& request, Arch arch, SourceViews& views) {
   return any_of(request.command.cuda_sources(), [&](const std::string& source) {
-    return any_of(views.without_macros(source, arch).toolkit_files(), [](const std::string& file) {
-      return contains_any(file, {"/thrust/", "/cub/"});
+    const Preprocessed& pass = views.without_macros(source, arch);
+    return any_of(pass.code(), [&](const Preprocessed::Line& line) {
+      return line.directive.empty() && pass.owner(line) == Preprocessed::Owner::toolkit &&
+             contains_any(pass.file_name(line), {"/thrust/", "/cub/"});
     });
   });
 }

@@ -42,19 +42,27 @@ bool holds_text(Tokens tokens, std::string_view name) {
   return false;
 }
 
-/// Whether the name at `at` starts a call such as cudaMemcpyToSymbol("table", …).
+/// The argument at `index` of the call whose name is at `at`. Empty if there is none.
+Tokens argument_of(Tokens tokens, std::size_t at, std::size_t index) {
+  if (at + 1 == tokens.size() || tokens[at + 1].text != "(") return {};
+  const std::size_t close = closing_bracket(tokens, at + 1);
+  const auto starts = argument_starts(tokens, at + 1, close);
+  if (index >= starts.size()) return {};
+  const std::size_t end = index + 1 < starts.size() ? starts[index + 1] - 1 : close;
+  return tokens.first(end).subspan(starts[index]);
+}
+
 /// Empty unless the token at `at` starts a call that takes a device variable.
 Tokens symbol_argument(Tokens tokens, std::size_t at) {
   const std::string_view name = tokens[at].text;
-  if (!name.starts_with("cuda") || !contains(name, "Symbol") || at + 1 == tokens.size() ||
-      tokens[at + 1].text != "(")
-    return {};
-  const std::size_t close = closing_bracket(tokens, at + 1);
-  const auto starts = argument_starts(tokens, at + 1, close);
-  const std::size_t symbol = name.starts_with("cudaMemcpyToSymbol") ? 0 : 1;
-  if (symbol >= starts.size()) return {};
-  const std::size_t end = symbol + 1 < starts.size() ? starts[symbol + 1] - 1 : close;
-  return tokens.first(end).subspan(starts[symbol]);
+  if (!name.starts_with("cuda") || !contains(name, "Symbol")) return {};
+  return argument_of(tokens, at, name.starts_with("cudaMemcpyToSymbol") ? 0 : 1);
+}
+
+/// Likewise for a kernel.
+Tokens kernel_argument(Tokens tokens, std::size_t at) {
+  if (tokens[at].text == "cudaFuncGetAttributes") return argument_of(tokens, at, 1);
+  return tokens[at].text.starts_with("cudaFuncSet") ? argument_of(tokens, at, 0) : Tokens();
 }
 
 bool takes_symbol_as_string(Tokens tokens, std::size_t at) {
@@ -64,18 +72,22 @@ bool takes_symbol_as_string(Tokens tokens, std::size_t at) {
   });
 }
 
-/// A string, or a variable on the host that starts as one.
+/// A string, or a variable of the host's that holds characters or points to them. `argument` is a
+/// part of `code`.
 bool is_surely_a_name(Tokens argument, Tokens code) {
+  while (argument.size() > 2 && argument.front().text == "(" &&
+         closing_bracket(argument, 0) == argument.size() - 1)
+    argument = argument.subspan(1, argument.size() - 2);
   if (argument.empty()) return false;
   if (argument.back().text.starts_with('"') || has_token(argument, "c_str")) return true;
-  if (argument.size() != 1) return false;
+  if (argument.size() > 1 && argument[1].text != "[") return false;
   const std::vector<Declared> declarations = declarations_of(code, argument.front().text);
-  return !declarations.empty() && all_of(declarations, [](const Declared& one) {
-    const bool starts_as_text =
-        any_of(one.after, [](const Token& token) { return token.text.starts_with('"'); });
-    return has_token(one.before, "char") && starts_as_text &&
-           !has_any_token(one.before, {"__device__", "__constant__", "__managed__"});
-  });
+  const Declared* nearest =
+      find_last(declarations, [&](const Declared& one) { return &code[one.at] < argument.data(); });
+  return nearest && has_token(nearest->before, "char") &&
+         !any_of(declarations, [](const Declared& one) {
+           return has_any_token(one.before, {"__device__", "__constant__", "__managed__"});
+         });
 }
 
 /// Reads one file.
@@ -212,14 +224,16 @@ class MentionReader {
 
 std::optional<SymbolInString> find_symbol_in_string(const Preprocessed& pass) {
   const std::vector<Token> code = user_tokens(pass);
-  if (any_of(pass.code(),
-             [](const auto& line) { return contains(line.text, "nvcc_wrap_variable_of"); }))
-    return std::nullopt;
+  const bool is_served = any_of(
+      pass.code(), [](const auto& line) { return contains(line.text, "nvcc_wrap_variable_of"); });
   for (std::size_t at = 0; at < code.size(); ++at) {
-    const Tokens argument = symbol_argument(code, at);
+    const Tokens kernel = kernel_argument(code, at);
+    const Tokens argument = !kernel.empty() || is_served ? kernel : symbol_argument(code, at);
     if (!is_surely_a_name(argument, code)) continue;
-    SymbolInString call{
-        std::string(code[at].text), "", {std::string(code[at].file), code[at].line}};
+    SymbolInString call{std::string(code[at].text),
+                        "",
+                        {std::string(code[at].file), code[at].line},
+                        !kernel.empty()};
     for (const Token& token : argument) call.argument += token.text;
     return call;
   }

@@ -41,9 +41,10 @@ struct SymbolInString {
   std::string function;
   std::string argument;
   Place place;
+  bool is_kernel = false;  ///< old-api finds only variables by name.
 };
 
-/// The first call in the user's code that is sure to pass a name. Nothing if old-api serves those.
+/// The first call in the user's code that is sure to pass a name, and that old-api does not serve.
 std::optional<SymbolInString> find_symbol_in_string(const Preprocessed& pass);
 
 /// Adds what `sources` show to `text`.
