@@ -121,6 +121,18 @@ void replace_file(const std::string& path, std::string_view content, unsigned mo
   fail("write", path, error);
 }
 
+void overwrite_file(const std::string& path, std::string_view content) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+  if (const int error = file ? write_all(file.get(), content) : errno) fail("write", path, error);
+}
+
+std::string store_in_memory(std::string_view content) {
+  const int fd = memfd_create("nvcc-wrap", MFD_CLOEXEC);
+  if (const int error = fd < 0 ? errno : write_all(fd, content))
+    fail("write", "a file in memory", error);
+  return fmt::format("/proc/{}/fd/{}", getpid(), fd);
+}
+
 void link_or_copy(const std::string& from, const std::string& to) {
   unlink(to.c_str());
   if (linkat(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), AT_SYMLINK_FOLLOW) == 0) return;
@@ -138,6 +150,12 @@ int append_line(const std::string& path, std::string line) {
   return write_all(file.get(), line);
 }
 
+bool is_own_folder(const std::string& path, unsigned forbidden) {
+  struct stat info {};
+  return lstat(path.c_str(), &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid() &&
+         (info.st_mode & forbidden) == 0;
+}
+
 std::string cache_directory() {
   const auto base = xdg_folder("XDG_CACHE_HOME", ".cache");
   // Paths in it are pasted into make's recipes and nvcc's lists.
@@ -146,14 +164,13 @@ std::string cache_directory() {
     fs::create_directories(*base, refused);
     std::string folder = *base + "/nvcc-wrap";
     mkdir(folder.c_str(), 0700);
-    if (access(folder.c_str(), W_OK | X_OK) == 0) return folder;
+    // Its owner could change what we compile.
+    if (access(folder.c_str(), W_OK | X_OK) == 0 && is_own_folder(folder + "/.", 0)) return folder;
   }
   std::string folder = fmt::format("{}/nvcc-wrap-cache-{}", temporary_directory(), geteuid());
   if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) fail("create", folder, errno);
   // Its name is easy to guess, and what it holds gets compiled and run.
-  struct stat info {};
-  if (lstat(folder.c_str(), &info) != 0 || !S_ISDIR(info.st_mode) || info.st_uid != geteuid() ||
-      (info.st_mode & 077) != 0) {
+  if (!is_own_folder(folder, 077)) {
     throw Error(
         fmt::format("{} is not private to you; set XDG_CACHE_HOME to a folder that is", folder));
   }

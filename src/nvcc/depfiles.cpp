@@ -1,7 +1,5 @@
 #include "nvcc_wrap/nvcc/depfiles.h"
 
-#include <sys/stat.h>
-
 #include "nvcc_wrap/base/files.h"
 
 namespace nvcc_wrap {
@@ -30,9 +28,7 @@ std::string without_dependency(std::string_view depfile, std::string_view header
 void hide_from_depfiles(const Words& depfiles, const std::string& header) {
   for (const std::string& path : depfiles) {
     const auto text = read_file(path);
-    struct stat info {};
-    if (text && stat(path.c_str(), &info) == 0)
-      replace_file(path, without_dependency(*text, header), info.st_mode & 0777);
+    if (text) overwrite_file(path, without_dependency(*text, header));
   }
 }
 

@@ -26,6 +26,11 @@ std::optional<std::string> read_file(const std::string& path,
                                      Bytes most = std::numeric_limits<Bytes>::max());
 /// Readers see the old content or the new, never a part. Throws Error.
 void replace_file(const std::string& path, std::string_view content, unsigned mode = 0600);
+/// Writes into the file that is there, so its links and its owner stay. Throws Error.
+void overwrite_file(const std::string& path, std::string_view content);
+/// A file that takes no room on any disk. Returns a path by which our user's processes can open it,
+/// until this one ends. Throws Error.
+std::string store_in_memory(std::string_view content);
 /// Gives the file `from` the new name `to` as well. One that has been deleted can only be copied,
 /// by its name under /proc. Throws Error.
 void link_or_copy(const std::string& from, const std::string& to);
@@ -33,8 +38,12 @@ void link_or_copy(const std::string& from, const std::string& to);
 /// and starts a line of its own, even after a writer that was killed. Returns 0 or the errno.
 int append_line(const std::string& path, std::string line);
 
-/// Our folder under $XDG_CACHE_HOME or ~/.cache. If that cannot be written or has no plain path, a
-/// private one in the temporary folder. It is made if need be. Throws Error.
+/// Whether `path` is a folder of our user's, and no link, that has none of the permissions in
+/// `forbidden`.
+bool is_own_folder(const std::string& path, unsigned forbidden);
+
+/// Our folder under $XDG_CACHE_HOME or ~/.cache. If that cannot be written, is another user's or
+/// has no plain path, a private one in the temporary folder. It is made if need be. Throws Error.
 std::string cache_directory();
 /// Keeps `content` in the cache, under a name that depends on nothing else.
 std::string store_in_cache(std::string_view content, std::string_view extension);
