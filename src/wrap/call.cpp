@@ -12,6 +12,7 @@
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/signals.h"
 #include "nvcc_wrap/inspect/launch_warning.h"
+#include "nvcc_wrap/nvcc/cache_key.h"
 #include "nvcc_wrap/record/notice.h"
 #include "nvcc_wrap/record/record_json.h"
 #include "nvcc_wrap/record/verbose.h"
@@ -120,7 +121,7 @@ ExitStatus call_nvcc(const Words& arguments, const Settings& settings) {
 
   catch_signals();
   OutputGuard outputs(outputs_of(command));
-  RealCompiler compiler(program, command, settings.jobs);
+  RealCompiler compiler(with_cache_key(program, command), command, settings.jobs);
   SourceViews views(command, compiler);
   Call call{settings, compiler, views,
             read_request(command, settings, classify_trial(command, working_directory()))};
