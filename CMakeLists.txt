@@ -69,6 +69,7 @@ file(GLOB old_api_headers CONFIGURE_DEPENDS src/repair/old_api/headers/*)
 embed_files(nvcc_wrap_repair ${old_api_headers} src/repair/toolchain/mathcalls.h)
 embed_files(nvcc_wrap_report src/report/page.html src/report/heat_map.html)
 embed_files(nvcc_wrap_repair src/repair/stand_ins/launch_hooks.h)
+include(scripts/cmake/hook.cmake)
 target_compile_definitions(nvcc_wrap_cli PRIVATE NVCC_WRAP_VERSION="${PROJECT_VERSION}")
 # Boost's headers take long to compile, so the files that use them are built on their own.
 set_source_files_properties(src/base/process.cpp src/settings/flags.cpp

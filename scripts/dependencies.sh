@@ -122,7 +122,8 @@ need_build_tools() {
 need_lint_packages() { need_packages catch2 python3 clang-format clang-tidy shellcheck mypy; }
 
 need_test_packages() {
-  need_packages catch2 python3 ninja-build ccache meson binutils dpkg-dev file groff-base chromium g++-11 clang
+  need_packages catch2 python3 ninja-build ccache meson binutils dpkg-dev file groff-base chromium g++-11 clang \
+    strace libc6-i386
 }
 
 need_cuda_13() {

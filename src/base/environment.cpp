@@ -34,6 +34,18 @@ std::string own_path() {
   return std::filesystem::read_symlink("/proc/self/exe", unknown);
 }
 
+std::string program_of(pid_t process) {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/" + std::to_string(process) + "/exe", unknown);
+}
+
+pid_t parent_process_of(pid_t process) {
+  // The line is "pid (name) state parent ...", and the name may hold anything.
+  const std::string line = read_file("/proc/" + std::to_string(process) + "/stat").value_or("");
+  const auto fields = split(std::string_view(line).substr(line.rfind(')') + 1), " ");
+  return fields.size() < 2 ? 0 : whole_number(fields[1]).value_or(0);
+}
+
 Words programs_on_path(std::string_view name, const std::string& path) {
   Words programs;
   Words folders;

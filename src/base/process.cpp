@@ -40,6 +40,12 @@ std::vector<const char*> argv_of(const Words& command) {
   return argv;
 }
 
+std::vector<const char*> argv_for(const ProcessSpec& spec) {
+  std::vector<const char*> argv = argv_of(spec.command);
+  if (spec.called_as) argv.front() = spec.called_as->c_str();
+  return argv;
+}
+
 void export_variables(const ProcessSpec& spec) {
   for (const auto& [name, value] : spec.variables) setenv(name.c_str(), value.c_str(), 1);
 }
@@ -81,7 +87,7 @@ pid_t spawn(const ProcessSpec& spec, const std::array<int, 3>& streams) {
   pid_t pid = 0;
   fcntl(spec.passed_descriptor, F_SETFD, 0);
   const int error = posix_spawn(&pid, spec.command.front().c_str(), &actions, nullptr,
-                                const_cast<char* const*>(argv_of(spec.command).data()),
+                                const_cast<char* const*>(argv_for(spec).data()),
                                 const_cast<char* const*>(argv_of(environment).data()));
   fcntl(spec.passed_descriptor, F_SETFD, FD_CLOEXEC);
   posix_spawn_file_actions_destroy(&actions);
@@ -267,7 +273,8 @@ ProcessResult run_process(const ProcessSpec& spec) {
 }
 
 ExitStatus run_in_foreground(const Words& command,
-                             const std::map<std::string, std::string>& variables) {
+                             const std::map<std::string, std::string>& variables,
+                             const std::function<void()>& look_around) {
   adopt_orphans();
   listen_for_children();
   hold_signals();
@@ -285,6 +292,7 @@ ExitStatus run_in_foreground(const Words& command,
   for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) != child.id();) {
     if (ended > 0) continue;
     if (const auto signal = wait_for_held_signal()) kill(child.id(), passed_on = *signal);
+    if (look_around) look_around();
   }
   // A shell that dies of it leaves its compilers running. nvcc exits with 255, and leaves its
   // temporary files.
@@ -301,7 +309,7 @@ void exec_process(const ProcessSpec& spec) {
   restore_inherited_signals();
   if (const Descriptor input = open_input(spec)) dup2(input.get(), STDIN_FILENO);
   export_variables(spec);
-  execv(spec.command.front().c_str(), const_cast<char* const*>(argv_of(spec.command).data()));
+  execv(spec.command.front().c_str(), const_cast<char* const*>(argv_for(spec).data()));
   throw Error(fmt::format("cannot run {}: {}", spec.command.front(), std::strerror(errno)));
 }
 

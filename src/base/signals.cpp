@@ -118,8 +118,9 @@ void hold_signals() {
 }
 
 std::optional<int> wait_for_held_signal() {
+  constexpr timespec kLongestSleep{.tv_nsec = 200'000'000};
   siginfo_t info{};
-  const int signal = sigwaitinfo(&kHeldSignals, &info);
+  const int signal = sigtimedwait(&kHeldSignals, &info, &kLongestSleep);
   // The terminal sends Ctrl-C to the whole group, and to many programs a second one means "do not
   // clean up".
   const bool from_keyboard = info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);

@@ -17,8 +17,11 @@
 #include "nvcc_wrap/nvcc/gpus.h"
 #include "nvcc_wrap/nvcc/options.h"
 #include "nvcc_wrap/report/command.h"
+#include "nvcc_wrap/run/cache_in_front.h"
+#include "nvcc_wrap/run/caught.h"
 #include "nvcc_wrap/run/command.h"
-#include "nvcc_wrap/run/host_compiler.h"
+#include "nvcc_wrap/run/hook_library.h"
+#include "nvcc_wrap/run/hook_protocol.h"
 #include "nvcc_wrap/settings/flags.h"
 #include "nvcc_wrap/wrap/call.h"
 
@@ -115,21 +118,31 @@ std::size_t count_words_after_settings(const Words& rest) {
   return rest.front().starts_with(kFlagPrefix) ? 0 : rest.size();
 }
 
+ExitStatus stand_in_for_nvcc(ParsedFlags flags) {
+  if (const auto status = move_cache_behind(flags)) return *status;
+  return call_nvcc(flags.operands, load_settings(flags.settings));
+}
+
+ExitStatus call_as_launcher(const Words& arguments) {
+  ParsedFlags flags = parse_flags_among(arguments, count_nvcc_words);
+  take_leading_programs(flags);
+  return stand_in_for_nvcc(flags);
+}
+
 int dispatch(std::string_view program, Words arguments) {
+  unhook();
   if (const auto status = run_as_step(program, arguments, all_filters())) return end_as(*status);
-  if (is_gcc_step(base_name(program)))
-    return end_as(run_gcc_step(std::string(base_name(program)), arguments));
   const bool under_own_name = base_name(program) != "nvcc";
+  if (under_own_name && !arguments.empty() && arguments.front() == hook::kCommand)
+    return end_as(serve_caught_program(arguments, call_as_launcher));
   const Words rest = parse_flags_among(arguments, count_words_after_settings).operands;
   for (const Subcommand& subcommand : kSubcommands) {
     if (!under_own_name || rest.empty() || rest.front() != subcommand.name) continue;
     arguments.erase(arguments.end() - std::ssize(rest));
     return subcommand.run(arguments);
   }
-  ParsedFlags flags = parse_flags_among(arguments, count_nvcc_words);
-  if (under_own_name) take_leading_programs(flags);
-  restore_gcc_path();
-  return end_as(call_nvcc(flags.operands, load_settings(flags.settings)));
+  return end_as(under_own_name ? call_as_launcher(arguments)
+                               : stand_in_for_nvcc(parse_flags_among(arguments, count_nvcc_words)));
 }
 
 }  // namespace

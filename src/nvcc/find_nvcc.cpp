@@ -40,7 +40,7 @@ void search(NvccProgram& program) {
     if (!root.empty()) candidates.push_back(root + "/bin/nvcc");
   }
   for (const std::string& found : candidates) {
-    const std::string candidate = unshadowed(found);
+    const std::string candidate = behind_stand_in(found);
     if (!is_executable(candidate) || was_tried(candidate)) continue;
     if (is_nvcc_wrap(candidate)) {
       program.launcher.clear();  // A cache that stands before us has had its turn.
@@ -62,7 +62,7 @@ void search(NvccProgram& program) {
 NvccProgram find_nvcc(const Settings& settings) {
   NvccProgram program;
   if (!settings.nvcc.empty() && !is_nested_call()) {
-    program.path = unshadowed(find_program(settings.nvcc, "nvcc"));
+    program.path = behind_stand_in(find_program(settings.nvcc, "nvcc"));
   } else {
     search(program);
   }
@@ -84,13 +84,13 @@ bool is_toolkit_nvcc(const std::string& path) {
   return is_regular_file(parent_of(path) + "/nvcc.profile");
 }
 
-std::string unshadowed(const std::string& path) {
+std::string behind_stand_in(const std::string& path) {
   const std::filesystem::path resolved = real_path(path);
   if (resolved.filename() != "nvcc") return path;
-  std::error_code no_shadow;
+  std::error_code no_stand_in;
   const std::filesystem::path real =
-      std::filesystem::read_symlink(resolved.parent_path() / kShadowFolder / "real", no_shadow);
-  return no_shadow ? path : real.native();
+      std::filesystem::read_symlink(resolved.parent_path() / ".nvcc-wrap/real", no_stand_in);
+  return no_stand_in ? path : real.native();
 }
 
 void mark_as_tried(const std::string& nvcc, std::map<std::string, std::string>& variables) {

@@ -47,7 +47,7 @@ Words possible_nvccs(const std::string& nvcc_in_use) {
   // Toolkits tend to stand side by side, as in /opt/cuda/12.9 and /opt/cuda/13.0. Only folders that
   // the user already runs an nvcc from are trusted with that, and never a shared one such as /tmp.
   for (const std::string& nvcc : found) {
-    const std::string shelf = parent_of(parent_of(parent_of(unshadowed(nvcc))));
+    const std::string shelf = parent_of(parent_of(parent_of(behind_stand_in(nvcc))));
     struct stat info {};
     if (stat(shelf.c_str(), &info) == 0 && !(info.st_mode & S_IWOTH) && shelf != "/home" &&
         shelf != "/")
@@ -78,7 +78,7 @@ std::vector<Toolkit> installed_toolkits(const std::string& nvcc_in_use) {
   std::vector<Toolkit> toolkits;
   std::set<std::string> seen;
   for (const std::string& candidate : possible_nvccs(nvcc_in_use)) {
-    const std::string path = real_path(unshadowed(candidate));
+    const std::string path = real_path(behind_stand_in(candidate));
     if (base_name(path) != "nvcc" || is_nvcc_wrap(path) || !seen.insert(path).second) continue;
     try {
       if (Toolkit toolkit = query_toolkit(path); !toolkit.archs.empty())
@@ -93,7 +93,11 @@ std::vector<Toolkit> installed_toolkits(const std::string& nvcc_in_use) {
 
 std::string toolkit_root(const std::string& nvcc) {
   // Spelt as nvcc spells it, this follows a link such as /usr/local/cuda wherever that later leads.
-  if (is_toolkit_nvcc(nvcc)) return parent_of(nvcc) + "/..";
+  if (is_toolkit_nvcc(nvcc)) {
+    const std::string above = parent_of(nvcc) + "/..";
+    const std::string plain = parent_of(parent_of(nvcc));
+    return is_same_file(plain, above) ? plain : real_path(above);
+  }
   std::string root = parent_of(parent_of(real_path(nvcc)));
   if (is_regular_file(root + "/include/cuda_runtime.h")) return root;
   // A site's script can stand anywhere, but the nvcc behind it says where it is.

@@ -1,154 +1,128 @@
 #include "nvcc_wrap/run/build_environment.h"
 
 #include <array>
-#include <filesystem>
 
 #include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/error.h"
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
-#include "nvcc_wrap/run/host_compiler.h"
-#include "nvcc_wrap/run/makefiles.h"
-#include "nvcc_wrap/run/shadow.h"
+#include "nvcc_wrap/nvcc/toolkits.h"
+#include "nvcc_wrap/repair/old_api/remedy.h"
+#include "nvcc_wrap/run/hook_protocol.h"
 
 namespace nvcc_wrap {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Each names a toolkit's folder. Not all are set where the user has not: CMake warns
-/// old projects about any variable that is called <package>_ROOT.
+/// A NAME=value line for each offer.
+constexpr const char* kOffersVariable = "NVCC_WRAP_INTERNAL_OFFERS";
+
+/// Each names a toolkit's folder. Not all are offered: CMake warns old projects about any variable
+/// that is called <package>_ROOT.
 constexpr std::array kRootVariables{"CUDA_PATH",        "CUDA_HOME",         "CUDA_ROOT",
                                     "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT", "CUDA_BIN_PATH",
                                     "CUDA_INSTALL_PATH"};
-/// Each holds a command, perhaps with a launcher or flags.
-constexpr std::array kCompilerVariables{"CUDACXX", "NVCC", "CUDA_NVCC_EXECUTABLE", "PYTORCH_NVCC"};
 
-constexpr const char* kNvccInRoot = "/bin/nvcc";
-
-std::string shadow_of(const NvccProgram& nvcc) {
-  // All links to a site's script share one. A link that renames its target stays, as such a program
-  // may go by the name that it was called by.
-  const fs::path resolved = real_path(nvcc.path);
-  const bool follow = !is_toolkit_nvcc(nvcc.path) && resolved.filename() == base_name(nvcc.path);
-  return make_shadow(follow ? resolved : fs::absolute(nvcc.path));
+/// A toolkit may have its headers only in the folder for its target.
+std::string folder_with_headers(const std::string& root) {
+  if (is_regular_file(root + "/include/cuda_runtime.h")) return root;
+  const auto targets = entries_in(root + "/targets");
+  const auto* own = find_first(
+      targets, [](const auto& target) { return is_executable(target.path() / "bin/nvcc"); });
+  return own ? own->path().native() : root;
 }
 
-struct Shadows {
-  std::string main;
-  bool one_for_all = false;  ///< The nvcc setting overrules every other choice of toolkit.
-
-  /// The shadow to use where the user named `nvcc`, if that is an nvcc.
-  std::optional<std::string> in_place_of(const std::string& nvcc) const {
-    if (base_name(nvcc) != "nvcc" || !contains(nvcc, "/") || !is_executable(nvcc))
-      return std::nullopt;
-    if (one_for_all || is_nvcc_wrap(nvcc) || is_compiler_cache(nvcc)) return main;
-    return shadow_of(find_nvcc(Settings{.nvcc = nvcc}));
-  }
-};
-
-/// `command` with a shadow's nvcc for any that it names by path. Another compiler stays.
-std::string redirected(const std::string& command, const Shadows& shadows) {
-  std::vector<std::string_view> words = split(command, " \t");
-  words.insert(words.begin(), command);  // It may be one path with blanks in it.
-  for (const std::string_view word : words) {
-    if (const auto shadow = shadows.in_place_of(std::string(word)))
-      return std::string(command).replace(word.data() - command.data(), word.size(),
-                                          *shadow + kNvccInRoot);
-  }
-  return command;
+/// PATH with `nvcc` first, unless its folder would displace the user's python or gcc.
+std::string path_for(const std::string& nvcc) {
+  const std::string path = environment_value("PATH").empty() ? "/usr/local/bin:/usr/bin:/bin"
+                                                             : environment_value("PATH");
+  const Words found = programs_on_path("nvcc", path);
+  if (found.empty()) return path + ":" + parent_of(nvcc);
+  const bool displaces = any_of(entries_in(parent_of(nvcc)), [&](const auto& entry) {
+    const Words others = programs_on_path(entry.path().filename().native(), path);
+    return !others.empty() && !is_toolkit_nvcc(others.front());
+  });
+  return displaces || is_same_file(found.front(), nvcc) ? path : parent_of(nvcc) + ":" + path;
 }
 
-/// A variable that we set where the user has not.
-struct Offer {
-  std::string name;
-  std::string shadow;  ///< Where it leads unless a Makefile has a default for it.
-  enum class Names { folder, nvcc } names;
-};
-
-/// The shadow of the toolkit that the build would choose without the offer. Nothing where we cannot
-/// tell, or would lose the Makefile's flags: then the variable stays unset.
-std::optional<std::string> shadow_to_offer(const Offer& offer, const Shadows& shadows,
-                                           const Makefiles& makefiles, const Variables& variables) {
-  std::set<std::string> chosen;
-  for (const std::string& written : makefiles.defaults_of(offer.name)) {
-    if (offer.names == Offer::Names::nvcc && has_several_words(written)) return std::nullopt;
-    if (shadows.one_for_all) continue;
-    const auto values = makefiles.expand(written, variables);
-    if (!values) return std::nullopt;
-    for (const std::string& value : *values) {
-      const std::string nvcc = offer.names == Offer::Names::nvcc ? value : value + kNvccInRoot;
-      const bool is_absent =
-          value.empty() || (value.starts_with('/') && !has_several_words(value) &&
-                            !is_regular_file(nvcc) && !is_regular_file(value + "/include/cuda.h"));
-      if (is_absent) continue;  // It is the author's toolkit, and ours has to do.
-      if (nvcc == "nvcc") {
-        chosen.insert(shadows.main);
-      } else if (const auto shadow =
-                     value.starts_with('/') ? shadows.in_place_of(nvcc) : std::nullopt) {
-        chosen.insert(*shadow);
-      } else {
-        return std::nullopt;
-      }
-    }
-  }
-  const auto is_the_usual_toolkit = [&](const std::string& shadow) {
-    return shadow == offer.shadow ||
-           is_same_file(shadow + "/bin/ptxas", offer.shadow + "/bin/ptxas");
-  };
-  // Another tool, such as pip, must not get the toolkit of a Makefile that happens to lie here.
-  if (chosen.size() == 1 && makefiles.are_run_directly()) return *chosen.begin();
-  return all_of(chosen, is_the_usual_toolkit) ? std::optional(offer.shadow) : std::nullopt;
-}
-
-Variables toolkit_variables(const Shadows& shadows, const Makefiles& makefiles) {
-  Variables variables;
-  std::string root = shadows.main;
+/// The nvcc setting overrules every other choice of toolkit.
+void insist_on_toolkit(Offers& offers, Variables& variables) {
+  variables[variable_name("nvcc")] = offers.nvcc;
+  variables["PATH"] = path_for(offers.nvcc);
   for (const char* name : kRootVariables) {
-    const std::string value = environment_value(name);
-    const auto shadow = value.empty() ? std::nullopt : shadows.in_place_of(value + kNvccInRoot);
-    if (shadow && variables.empty()) root = *shadow;
-    if (shadow) variables[name] = *shadow;
+    if (auto offer = offers.variables.extract(name)) variables.insert(std::move(offer));
+    if (!environment_value(name).empty()) variables[name] = offers.toolkit;
   }
-  for (const char* name : kCompilerVariables) {
-    if (const std::string value = environment_value(name); !value.empty())
-      variables[name] = redirected(value, shadows);
+  for (const char* name : {"CUDACXX", "CUDA_NVCC_EXECUTABLE"}) {
+    const std::string users = environment_value(name);
+    if (users.empty() || base_name(users) == "nvcc") variables[name] = offers.nvcc;
   }
-  using enum Offer::Names;
-  // FindCUDA takes its headers and libraries from CUDA_PATH, so its nvcc has to be that toolkit's.
-  for (const Offer& offer :
-       {Offer{"CUDA_PATH", root, folder}, Offer{"CUDA_HOME", root, folder},
-        Offer{"CUDA_INSTALL_PATH", root, folder}, Offer{"CUDA_NVCC_EXECUTABLE", root, nvcc},
-        Offer{"CUDACXX", shadows.main, nvcc}, Offer{"NVCC", shadows.main, nvcc}}) {
-    if (variables.contains(offer.name)) continue;
-    if (const auto shadow = shadow_to_offer(offer, shadows, makefiles, variables))
-      variables[offer.name] = offer.names == nvcc ? *shadow + kNvccInRoot : *shadow;
-  }
-  return variables;
 }
 
 }  // namespace
 
-Variables build_environment(const Settings& settings, const Words& command) {
-  const NvccProgram program = find_nvcc(settings);
-  const Shadows shadows{.main = shadow_of(program), .one_for_all = !settings.nvcc.empty()};
-  Variables variables = toolkit_variables(shadows, Makefiles::near(command));
-  std::string path = environment_value("PATH");
-  if (path.empty()) path = "/usr/local/bin:/usr/bin:/bin";
-  variables["PATH"] =
-      path.starts_with(shadows.main + "/bin:") ? path : shadows.main + "/bin:" + path;
-  if (settings.mode != Mode::off)
-    variables[kGccPathVariable] = gcc_path(shadows.main + "/bin/" + kShadowFolder, settings);
+Variables Offers::marked() const {
+  Variables all = variables;
+  std::string& lines = all[kOffersVariable];
+  for (const auto& [name, value] : variables) lines += name + "=" + value + "\n";
+  return all;
+}
+
+Offers renew_offers(const std::string& nvcc_setting) {
+  const std::string earlier = environment_value(kOffersVariable);
+  for (const std::string_view line : split(earlier, "\n")) {
+    const std::string name(line.substr(0, line.find('=')));
+    if (environment_value(name) == after(line, "=")) unsetenv(name.c_str());
+  }
+  Offers offers;
+  try {
+    offers.nvcc = fs::absolute(find_nvcc({.nvcc = nvcc_setting}).path);
+  } catch (const Error&) {
+    return {};  // The build may know where one is.
+  }
+  const auto* users = find_first(kRootVariables, [&](const char* name) {
+    const std::string folder = environment_value(name);
+    return nvcc_setting.empty() && !folder.empty() && is_executable(folder + "/bin/nvcc");
+  });
+  const std::string root = users ? environment_value(*users) : toolkit_root(offers.nvcc);
+  offers.toolkit = folder_with_headers(root);
+  // PyTorch looks for other libraries under CUDA_HOME too.
+  offers.variables = {
+      {"CUDA_HOME", root}, {"CUDA_PATH", offers.toolkit}, {"CUDA_INSTALL_PATH", offers.toolkit}};
+  std::erase_if(offers.variables, [](const auto& offer) {
+    return !real_path(environment_value(offer.first)).empty();
+  });
+  if (environment_value("NVCC").empty()) offers.variables["NVCC"] = offers.nvcc;
+  return offers;
+}
+
+Variables build_environment(const Settings& settings) {
+  Variables variables;
   for (const auto& [name, assignment] : settings.assigned) {
     if (assignment.source == Assignment::Source::flag)
       variables[variable_name(name)] = assignment.value;
   }
-  // The build changes folder. A cache that posed as nvcc on PATH, and is now behind the shadow,
-  // carries on as the launcher.
+  // The build changes folder.
   if (!settings.log.empty()) variables[variable_name("log")] = fs::absolute(settings.log);
-  if (!program.launcher.empty())
-    variables[variable_name("launcher")] = fs::absolute(program.launcher);
-  if (shadows.one_for_all) variables[variable_name("nvcc")] = fs::absolute(program.path);
+  if (!settings.nvcc.empty() || !settings.launcher.empty()) {
+    const std::string launcher = find_nvcc(settings).launcher;  // It refuses a wrong path.
+    if (!settings.launcher.empty()) variables[variable_name("launcher")] = fs::absolute(launcher);
+  }
+  Offers offers = renew_offers(settings.nvcc);
+  if (!settings.nvcc.empty()) {
+    insist_on_toolkit(offers, variables);
+  } else if (!offers.nvcc.empty() && programs_on_path("nvcc").empty()) {
+    variables["PATH"] = path_for(offers.nvcc);
+  }
+  variables.merge(offers.marked());
+  // Both would give a wheel that was built for these GPUs to a build for others, and the reverse.
+  if (settings.only) variables.insert({{"PIP_NO_CACHE_DIR", "1"}, {"UV_NO_CACHE", "1"}});
+  const bool treats = settings.mode == Mode::repair && has(allowed_remedies(settings), &kOldApi);
+  variables[hook::kHostVariable] = treats                       ? hook::kAtStart
+                                   : settings.mode == Mode::off ? ""
+                                                                : hook::kAfterFailure;
   return variables;
 }
 

@@ -1,5 +1,6 @@
 #include "nvcc_wrap/run/command.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "nvcc_wrap/base/descriptor.h"
@@ -14,6 +15,10 @@
 #include "nvcc_wrap/repair/remedy.h"
 #include "nvcc_wrap/report/call_log.h"
 #include "nvcc_wrap/run/build_environment.h"
+#include "nvcc_wrap/run/build_tools.h"
+#include "nvcc_wrap/run/hook_library.h"
+#include "nvcc_wrap/run/last_words.h"
+#include "nvcc_wrap/run/lookout.h"
 #include "nvcc_wrap/run/only_saving.h"
 #include "nvcc_wrap/run/run_summary.h"
 #include "nvcc_wrap/settings/flags.h"
@@ -50,6 +55,38 @@ std::string saving_hint(const std::vector<Record>& calls, const Settings& settin
   return only_saving(calls, listed.empty() ? capabilities_of(query_machine()) : listed);
 }
 
+std::string warning_on_idle_gpus_setting(const std::vector<Record>& calls,
+                                         const Settings& settings) {
+  const bool is_asked = settings.only || settings.gpus.kind == GpuChoice::Kind::local ||
+                        !settings.gpus.listed.empty();
+  if (!is_asked || settings.mode == Mode::off || built_anything(calls)) return "";
+  return fmt::format(
+      "nvcc-wrap: warning: no CUDA code was built in this run, so the {} setting did nothing.\n"
+      "  What an earlier build or a cache left may be for other GPUs: build from clean, or check "
+      "it "
+      "with `nvcc-wrap inspect`.\n",
+      settings.only ? "only" : "gpus");
+}
+
+/// pip's option beats the variable by which we turn its cache off.
+void refuse_wheel_cache(const Words& command) {
+  const std::string line = " " + join(command, " ");
+  if (contains(line, "pip") && contains(line, " --cache-dir") && !contains(line, "uv "))
+    throw Error(
+        "run: a wheel built under the only setting must not be cached; leave out --cache-dir");
+}
+
+std::string closing_text(const std::vector<Record>& calls, const Settings& settings,
+                         ExitStatus status) {
+  using enum Said;
+  if (!status.succeeded())
+    return run_summary(calls) + last_words({always, unless_quiet, on_failure});
+  const std::string warnings = last_words({always}) + warning_on_idle_gpus_setting(calls, settings);
+  if (settings.quiet) return warnings;
+  return run_summary(without_failed_probes(calls)) + last_words({unless_quiet}) + warnings +
+         saving_hint(calls, settings) + launch_warning(calls, settings);
+}
+
 }  // namespace
 
 int run_command(const Words& arguments) {
@@ -57,22 +94,27 @@ int run_command(const Words& arguments) {
   const Words& command = flags.operands;
   if (command.empty()) throw Error("run: give the build's command, as in: nvcc-wrap run -- make");
   Settings settings = load_settings(flags.settings);
+  if (settings.only) refuse_wheel_cache(command);
   allowed_remedies(settings);  // A misspelt name is refused now, and not by every compile.
   catch_signals();             // Finding the toolkit may take a run of nvcc.
   const bool is_for_local_gpus = settings.only && settings.gpus.listed.empty();
   if (is_for_local_gpus) settings.gpus.listed = named_gpus(settings);
-  std::map<std::string, std::string> variables = build_environment(settings, command);
+  Variables variables = build_environment(settings);
   if (is_for_local_gpus) variables[kLocalGpusVariable] = as_setting(settings.gpus.listed);
 
   ScratchFolder scratch;
   const std::string records = make_records_file(scratch);
-  if (!records.empty()) variables[kSummaryVariable] = records;
+  if (!records.empty()) setenv(kSummaryVariable, records.c_str(), 1);
+  Lookout lookout;
+  install_hook();
+  const ExitStatus status = run_in_foreground(command, variables, [&] { lookout.look(); });
+  unhook();
 
-  const ExitStatus status = run_in_foreground(command, variables);
-  const std::vector<Record> calls = read_call_log(read_file(records).value_or("")).records;
-  if (!settings.quiet || !status.succeeded()) write_all(STDERR_FILENO, run_summary(calls));
-  if (status.succeeded())
-    write_all(STDERR_FILENO, saving_hint(calls, settings) + launch_warning(calls, settings));
+  if (!status.succeeded() && status.signal == 0) look_for_missing_nvcc(command);
+  if (!records.empty()) {
+    const std::vector<Record> calls = read_call_log(read_file(records).value_or("")).records;
+    write_all(STDERR_FILENO, closing_text(calls, settings, status));
+  }
   scratch.remove();
   if (status.signal != 0) end_by_signal(status.signal);
   return status.code;

@@ -2,10 +2,14 @@
 
 #include <unistd.h>
 
+#include <cstring>
+
 #include "nvcc_wrap/base/descriptor.h"
 #include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/error.h"
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/base/signals.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
 #include "nvcc_wrap/nvcc/toolkits.h"
 #include "nvcc_wrap/record/notice.h"
@@ -53,6 +57,22 @@ Record host_record(const HostCall& call, const Words& ran, ExitStatus status) {
 
 bool HostCall::is_treated() const {
   return has(policy.allowed, &kOldApi) && !policy.check_only && !supply.names.empty();
+}
+
+ProcessResult run_held(ProcessSpec step) {
+  catch_signals();
+  step.mirror_streams = true;
+  return run_process(step);
+}
+
+ExitStatus show(const ProcessResult& held) {
+  int error = 0;
+  held.out.for_each_chunk([&](std::string_view chunk) {
+    if (error == 0) error = write_all(STDOUT_FILENO, chunk);
+  });
+  held.err.for_each_chunk([](std::string_view chunk) { write_all(STDERR_FILENO, chunk); });
+  if (error != 0) throw Error(std::string("cannot write the output: ") + std::strerror(error));
+  return held.status;
 }
 
 void report_host_call(const HostCall& call, const Words& ran, ExitStatus status) {

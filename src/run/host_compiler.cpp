@@ -2,47 +2,21 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-
 #include "nvcc_wrap/base/environment.h"
 #include "nvcc_wrap/base/error.h"
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/nvcc/cache_key.h"
 #include "nvcc_wrap/nvcc/depfiles.h"
-#include "nvcc_wrap/nvcc/find_nvcc.h"
 #include "nvcc_wrap/nvcc/parser.h"
 #include "nvcc_wrap/repair/old_api/headers.h"
-#include "nvcc_wrap/repair/old_api/remedy.h"
+#include "nvcc_wrap/run/cache_in_front.h"
 #include "nvcc_wrap/run/gcc_step.h"
+#include "nvcc_wrap/run/hook_library.h"
 #include "nvcc_wrap/run/host_call.h"
-#include "nvcc_wrap/run/host_link.h"
 
 namespace nvcc_wrap {
 namespace {
-
-Words others_on_gcc_path() {
-  Words folders;
-  const std::string path = environment_value(kGccPathVariable);
-  for (const std::string_view folder : split(path, ":")) {
-    if (!contains(folder, kShadowFolder)) folders.emplace_back(folder);
-  }
-  return folders;
-}
-
-/// What the driver that started us would have run in our place.
-std::string real_gcc_step(const std::string& program) {
-  Words folders = others_on_gcc_path();
-  folders.emplace_back("/dev/null");  // An empty list would mean the working folder.
-  const auto locate = [](const std::string& name) {
-    const Words found = contains(name, "/") ? Words{name} : programs_on_path(name);
-    if (found.empty()) throw Error(fmt::format("cannot find '{}', on which GCC depends", name));
-    return found.front();
-  };
-  const ProcessResult answer = run_process(
-      {.command = {locate(environment_value("COLLECT_GCC")), "-print-prog-name=" + program},
-       .variables = {{kGccPathVariable, join(folders, ":")}}});
-  return locate(std::string(trim(answer.out.text())));
-}
 
 /// The toolkit whose headers a step can include.
 struct HeadersInReach {
@@ -52,6 +26,7 @@ struct HeadersInReach {
 };
 
 std::optional<HeadersInReach> headers_in_reach(const GccStep& step) {
+  if (!step.source || !is_regular_file(*step.source)) return std::nullopt;
   Words folders = step.user_folders;
   append(folders, step.system_folders);
   for (const char* variable : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
@@ -78,17 +53,13 @@ std::optional<HeadersInReach> headers_in_reach(const GccStep& step) {
 }
 
 OldApiText read_host_source(const GccStep& step) {
-  const SourceReader read_users_file = [](const std::string& path) {
-    auto text = read_file(path);
-    if (text && is_regular_file(parent_of(path) + "/cuda_runtime.h")) text->clear();
-    return text;
-  };
   Words roots = step.pre_includes;
   roots.push_back(step.source.value());
   OldApiText text;
   Words folders = step.user_folders;
   append(folders, step.system_folders);
-  read_old_api(UserSources(roots, folders, read_users_file), text);
+  const SourceReader reader = read_unless_toolkits;
+  read_old_api(UserSources(roots, folders, reader), text);
   return text;
 }
 
@@ -127,75 +98,105 @@ Supply try_out(const Words& trial, const HeadersInReach& headers, OldApiEvidence
   return supply;
 }
 
-/// Nothing for nearly every step, and that is known from the text without running the compiler.
-std::optional<HostCall> examine_gcc_step(const GccStep& step, const HeadersInReach& headers,
-                                         const std::string& real) {
+/// Nothing unless the source misses something that the toolkit removed.
+std::optional<HostCall> examine_gcc_step(const GccStep& step, const HeadersInReach& headers) {
   const std::string& source = step.source.value();
   const Command command = parse_command({{"-c", source}}, read_file);
   if (classify_trial(command, working_directory()) != Trial::none) return std::nullopt;
+  // The name of a source is all that tells the remedy its language.
   const OldApiEvidence evidence{.toolkit = headers.release,
                                 .text = read_host_source(step),
-                                .sources = {source},
+                                .sources = {source + (step.is_c ? ".c" : ".cpp")},
                                 .lacks_moved_folders = headers.moved_folder.has_value()};
   if (!may_miss_something(evidence)) return std::nullopt;
-  Words trial = step.trial;
-  trial.insert(trial.begin(), real);
-  const Supply supply = try_out(trial, headers, evidence);
+  const Supply supply = try_out(step.trial, headers, evidence);
   if (supply.names.empty() && supply.withheld.empty()) return std::nullopt;
-  return HostCall{command, headers.release, supply};
+  HostCall call{command, headers.release, supply};
+  return call.settings.mode == Mode::off ? std::nullopt : std::optional(call);
 }
 
-ExitStatus run_host_compile(Words command, const GccStep& step) {
-  const auto headers = step.source ? headers_in_reach(step) : std::nullopt;
-  const auto call = headers ? examine_gcc_step(step, *headers, command.front()) : std::nullopt;
-  if (!headers || !call || call->settings.mode == Mode::off) exec_process({.command = command});
-
-  if (call->is_treated()) command = with_supply(command, call->supply, *headers);
-  const ExitStatus status = run_in_foreground(command, {});
-  if (status.signal != 0) return status;
-  if (call->is_treated()) {
-    hide_from_depfiles(step.depfiles, store_in_cache(leading_header(call->supply), ".h"));
-    hide_from_depfiles(step.depfiles, store_folder_in_cache(supplied_files(call->supply)));
+ExitStatus compile_with_supply(ProcessSpec compile, const GccStep& step, const HostCall& call,
+                               const HeadersInReach& headers) {
+  if (const auto cache = cache_above()) {
+    throw Error(
+        fmt::format("{} needs old-api, but {} would keep the result as if it did not; "
+                    "compile this file without that cache",
+                    step.source.value(), cache->program));
   }
-  report_host_call(*call, command, status);
+  compile.command = with_supply(compile.command, call.supply, headers);
+  const ExitStatus status = show(run_held(compile));
+  if (status.signal != 0) return status;
+  hide_from_depfiles(step.depfiles, store_in_cache(leading_header(call.supply), ".h"));
+  hide_from_depfiles(step.depfiles, store_folder_in_cache(supplied_files(call.supply)));
+  report_host_call(call, compile.command, status);
   return status;
+}
+
+/// C may call a function that has no declaration, so only its output shows that one is gone.
+bool calls_removed_function(std::string_view output) {
+  for (std::size_t at = output.find("cu"); at != kNotFound; at = output.find("cu", at + 1)) {
+    const std::string_view::iterator start = output.begin() + at;
+    const auto use =
+        find_removed({start, std::find_if_not(start, output.end(), is_identifier_char)});
+    if (use && use->api->kind == RemovedApi::Kind::name) return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-bool is_gcc_step(std::string_view program) {
-  return has(kGccSteps, program);
+ExitStatus run_host_compile(const ProcessSpec& compile) {
+  const GccStep step = read_gcc_step(with_response_files(compile.command));
+  const auto headers = headers_in_reach(step);
+  if (!headers) exec_process(compile);
+  const ProcessResult plain = run_held(compile);
+  const bool is_suspect =
+      plain.status.code == 1 ||
+      (step.is_c && plain.status.succeeded() &&
+       calls_removed_function(step.output ? read_file(*step.output).value_or("")
+                                          : (plain.streams_merged ? plain.err : plain.out).text()));
+  const auto call = is_suspect ? examine_gcc_step(step, *headers) : std::nullopt;
+  if (call && call->is_treated()) return compile_with_supply(compile, step, *call, *headers);
+  show(plain);
+  if (call) report_host_call(*call, compile.command, plain.status);
+  return plain.status;
 }
 
-std::string gcc_path(const std::string& our_folder, const Settings& settings) {
-  Words folders{our_folder};
-  // ccache hashes this variable, so entries that lead nowhere keep objects that were made with the
-  // remedy, or for certain GPUs, apart from the others.
-  if (has(allowed_remedies(settings), &kOldApi) && settings.mode == Mode::repair)
-    folders.push_back(fmt::format("{}/{}", our_folder, kOldApi.name));
-  if (settings.gpus.kind == GpuChoice::Kind::local) folders.push_back(our_folder + "/local");
-  for (const Capability gpu : settings.gpus.listed)
-    folders.push_back(fmt::format("{}/{}", our_folder, to_string(gpu)));
-  if (settings.only) folders.push_back(our_folder + "/only");
-  if (const std::string others = environment_value(kGccPathVariable); !others.empty())
-    folders.push_back(others);
-  return join(folders, ":");
+ExitStatus look_at_failed_compile(const ProcessSpec& compile) {
+  constexpr ExitStatus kFailure{1};
+  const GccStep step = read_gcc_step(with_response_files(compile.command));
+  const auto headers = headers_in_reach(step);
+  const auto call = headers ? examine_gcc_step(step, *headers) : std::nullopt;
+  if (!headers || !call) return kFailure;
+  // A subfolder's config file can allow what `run` was not told of. But what went to stdout cannot
+  // be taken back.
+  if (call->is_treated() && step.output) return compile_with_supply(compile, step, *call, *headers);
+  report_host_call(*call, compile.command, kFailure);
+  return kFailure;
 }
 
-void restore_gcc_path() {
-  if (!contains(environment_value(kGccPathVariable), kShadowFolder)) return;
-  if (const Words others = others_on_gcc_path(); others.empty()) {
-    unsetenv(kGccPathVariable);
-  } else {
-    setenv(kGccPathVariable, join(others, ":").c_str(), 1);
+ExitStatus run_cached_host_compile(ProcessSpec cache) {
+  const Words words = with_response_files(cache.command);
+  const auto is_a_stream = [](const std::string& word) {
+    return word == "-" || word == "/dev/stdin" || word.starts_with("/dev/fd/");
+  };
+  if (!has(words, "-c") || any_of(words, is_a_stream)) resume(cache);
+  const ProcessResult plain = run_held(cache);
+  const std::string* c_source = find_first(words, is_c_source);
+  const auto output = std::ranges::find(words, "-o");
+  const auto object = [&] {
+    return words.end() - output > 1 ? output[1]
+                                    : std::filesystem::path(*c_source).stem().native() + ".o";
+  };
+  if (plain.status.succeeded() ? !c_source || !calls_removed_function(MappedFile(object()).bytes())
+                               : plain.status.signal != 0)
+    return show(plain);
+  if (base_name(cache.called_as.value()) != "sccache") {
+    cache.variables["CCACHE_DISABLE"] = "1";
+    resume(cache);
   }
-}
-
-ExitStatus run_gcc_step(const std::string& program, const Words& arguments) {
-  Words command{real_gcc_step(program)};
-  append(command, arguments);
-  return program == "collect2" ? run_host_link(command)
-                               : run_host_compile(command, read_gcc_step(program, arguments));
+  rehook();
+  return run_in_foreground({cache.command.begin() + 1, cache.command.end()}, {});
 }
 
 }  // namespace nvcc_wrap

@@ -1,28 +1,23 @@
 #include "nvcc_wrap/run/host_link.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include "nvcc_wrap/base/descriptor.h"
 #include "nvcc_wrap/base/environment.h"
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
-#include "nvcc_wrap/base/signals.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
 #include "nvcc_wrap/nvcc/toolkits.h"
 #include "nvcc_wrap/repair/old_api/headers.h"
+#include "nvcc_wrap/run/gcc_step.h"
 #include "nvcc_wrap/run/host_call.h"
 
 namespace nvcc_wrap {
 namespace {
 
-/// Whether `word`, or the response file that it names, has the runtime or a library that is gone.
-bool brings_in_cuda(const std::string& word) {
-  const std::string text = word.starts_with('@') ? read_file(word.substr(1)).value_or("") : word;
-  return any_of(split(text, "\n"), [](std::string_view each) {
-    return contains(each, "-lcudart") || contains(each, "libcudart") ||
-           (consume(each, "-l") && find_removed(each));
-  });
+/// Whether `word` is the runtime, or a library that is gone.
+bool brings_in_cuda(std::string_view word) {
+  return contains(word, "-lcudart") || contains(word, "libcudart") ||
+         (consume(word, "-l") && find_removed(word));
 }
 
 std::string linked_file(const Words& link) {
@@ -36,9 +31,17 @@ bool links_configure_check(const std::string& output) {
   return classify_trial(parse_command({sources}, read_file), working_directory()) != Trial::none;
 }
 
-void show_link_output(const ProcessResult& result) {
-  result.out.for_each_chunk([](std::string_view chunk) { write_all(STDOUT_FILENO, chunk); });
-  result.err.for_each_chunk([](std::string_view chunk) { write_all(STDERR_FILENO, chunk); });
+/// The user reads the linker in their own language, and we in English.
+std::vector<RemovedUse> missed_by(const Words& link, const ProcessResult& result) {
+  if (result.status.code != 1) return {};
+  const bool may_be_translated =
+      any_of(Words{"LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"}, [](const std::string& name) {
+        const std::string locale = environment_value(name);
+        return !locale.empty() && !locale.starts_with('C') && !locale.starts_with("en");
+      });
+  if (!may_be_translated) return removed_uses_in_link(result.err);
+  return removed_uses_in_link(
+      run_process({.command = link, .variables = {{"LC_ALL", "C"}, {"LANGUAGE", ""}}}).err);
 }
 
 Words with_link_supply(Words link, const Supply& supply, ScratchFolder& scratch) {
@@ -49,7 +52,10 @@ Words with_link_supply(Words link, const Supply& supply, ScratchFolder& scratch)
     run_in_foreground({environment_value("COLLECT_GCC"), "-fPIC", "-c",
                        fmt::format("{}/{}", folder, kLinkSource), "-o", object},
                       {});
-    link.insert(std::ranges::find_if(link, brings_in_cuda), object);
+    const auto needs_it = [](const std::string& word) {
+      return any_of(with_response_files({word}), brings_in_cuda);
+    };
+    link.insert(std::ranges::find_if(link, needs_it), object);
   }
   if (supply.has(RemovedApi::Kind::library)) link.push_back("-L" + folder);
   return link;
@@ -58,19 +64,15 @@ Words with_link_supply(Words link, const Supply& supply, ScratchFolder& scratch)
 }  // namespace
 
 ExitStatus run_host_link(const Words& link) {
-  const std::string output = linked_file(link);
-  if (!any_of(link, brings_in_cuda) || links_configure_check(output))
+  const Words words = with_response_files(link);
+  const std::string output = linked_file(words);
+  if (!any_of(words, brings_in_cuda) || links_configure_check(output))
     exec_process({.command = link});
 
-  catch_signals();
-  ProcessResult result = run_process({.command = link, .mirror_streams = true});
-  std::vector<RemovedUse> missed;
-  if (!result.status.succeeded()) missed = removed_uses_in_link(result.err);
-  if (missed.empty()) {
-    if (result.status.succeeded()) report_host_link(output);
-    show_link_output(result);
-    return result.status;
-  }
+  ProcessResult result = run_held({.command = link});
+  std::vector<RemovedUse> missed = missed_by(link, result);
+  if (result.status.succeeded()) report_host_link(output);
+  if (missed.empty()) return show(result);
   HostCall call{.command = parse_command({{"-o", output}}, read_file)};
   call.toolkit = query_toolkit(find_nvcc(call.settings).path).version;
   call.supply = choose_link_supply(missed, call.toolkit);
@@ -81,11 +83,11 @@ ExitStatus run_host_link(const Words& link) {
   for (std::size_t given = 0; call.is_treated() && call.supply.names.size() > given;) {
     given = call.supply.names.size();
     ran = with_link_supply(link, call.supply, scratch);
-    result = run_process({.command = ran, .mirror_streams = true});
-    append(missed, removed_uses_in_link(result.err));
+    result = run_held({.command = ran});
+    append(missed, missed_by(ran, result));
     call.supply = choose_link_supply(missed, call.toolkit);
   }
-  show_link_output(result);
+  show(result);
   report_host_call(call, ran, result.status);
   return result.status;
 }

@@ -1,7 +1,8 @@
 #include "nvcc_wrap/run/makefiles.h"
 
-#include <deque>
-#include <filesystem>
+#include <getopt.h>
+
+#include <array>
 
 #include "nvcc_wrap/base/environment.h"
 #include "nvcc_wrap/base/files.h"
@@ -10,86 +11,76 @@
 namespace nvcc_wrap {
 namespace {
 
-/// The names that make itself looks for. Any other Makefile is named on a command line or included.
-bool is_starting_point(std::string_view path) {
-  return is_one_of(base_name(path), {"Makefile", "makefile", "GNUmakefile"});
-}
+namespace fs = std::filesystem;
 
-bool is_makefile_name(std::string_view path) {
-  const std::string name = lowercase(base_name(path));
-  return name.starts_with("make") || name == "gnumakefile" || name.ends_with(".mk");
-}
-
-/// The words of `command`, also inside the script of `sh -c`.
-Words words_in(const Words& command, std::string_view separators) {
-  Words words = command;
-  for (const std::string& argument : command) {
-    for (std::string_view word : split(argument, separators)) {
-      if (!consume(word, "-C")) consume(word, "-f");
-      words.emplace_back(word);
-    }
-  }
-  return words;
-}
-
-/// Removes the name that `text` starts with, and the blanks after it.
+/// Removes the name that `text` starts with.
 std::string take_variable_name(std::string_view& text) {
-  const auto end = std::find_if_not(text.begin(), text.end(), is_identifier_char);
-  std::string name(text.begin(), end);
-  text = trim(text.substr(name.size()));
+  std::string name(text.begin(), std::find_if_not(text.begin(), text.end(), is_identifier_char));
+  text.remove_prefix(name.size());
   return name;
+}
+
+/// The first word of `command` that ends in /nvcc.
+std::string nvcc_in(std::string_view command) {
+  for (const std::string_view word : split(command, " \t;&|'\",=@[]")) {
+    if (word.ends_with("/nvcc")) return std::string(word);
+  }
+  return "";
+}
+
+bool is_absent_toolkit(const std::string& folder) {
+  return folder.empty() || (folder.starts_with('/') && !is_regular_file(folder + "/bin/nvcc") &&
+                            !is_regular_file(folder + "/include/cuda.h"));
 }
 
 }  // namespace
 
-Makefiles Makefiles::near(const Words& command) {
+Makefiles Makefiles::read_by(Words command) {
+  constexpr auto kOptions = std::to_array<option>({{"directory", required_argument, nullptr, 'C'},
+                                                   {"file", required_argument, nullptr, 'f'},
+                                                   {"makefile", required_argument, nullptr, 'f'},
+                                                   {}});
+  std::vector<char*> argv;
+  for (std::string& word : command) argv.push_back(word.data());
   Makefiles makefiles;
-  for (const std::string& word : words_in(command, " \t;&'\"")) {
-    makefiles.run_directly_ |= is_one_of(base_name(word), {"make", "gmake"});
-    std::string_view rest = word;
-    const std::string name = take_variable_name(rest);
-    if (makefiles.run_directly_ && consume(rest, "=")) makefiles.on_command_line_[name] = rest;
+  Words files;
+  optind = 0;
+  for (int kind = 0; (kind = getopt_long(static_cast<int>(argv.size()), argv.data(),
+                                         "-:C:f:E:I:o:W:O::", kOptions.data(), nullptr)) != -1;) {
+    if (kind == 'C') makefiles.folder_ = fs::path(makefiles.folder_) / optarg;
+    if (kind == 'f') files.emplace_back(optarg);
+    std::string_view operand = kind == 1 ? optarg : "";
+    const std::string name = take_variable_name(operand);
+    if (consume(operand, "=")) makefiles.on_command_line_[name] = operand;
   }
-  const Words words = words_in(command, " \t;&='\"");
-  std::error_code ignored;
-  bool names_folder = false;
-  for (const std::string& word : std::set(words.begin(), words.end())) {
-    if (is_makefile_name(word) || makefiles.run_directly_) makefiles.read_file_at(word);
-    // Many projects have a folder called make, but the word names the program.
-    if (word == "make" || !std::filesystem::is_directory(word, ignored)) continue;
-    names_folder = true;
-    makefiles.read_tree(word, is_makefile_name);
+  makefiles.folder_ = real_path(makefiles.folder_);
+  makefiles.outright_["CURDIR"] = {makefiles.folder_};
+  for (const char* name : {"/GNUmakefile", "/makefile", "/Makefile"}) {
+    if (files.empty() && is_regular_file(makefiles.folder_ + name)) files = {name + 1};
   }
-  makefiles.entries_left_ = kMostEntries;
-  // After a change of folder, the Makefiles here are other projects'. Files to include still count.
-  const bool moves = names_folder && any_of(command, [](const std::string& argument) {
-                       return any_of(split(argument, " \t;&=("), [](std::string_view word) {
-                         return word.starts_with("-C") || word == "--directory" || word == "cd";
-                       });
-                     });
-  makefiles.read_tree(".", [&](std::string_view path) {
-    return is_makefile_name(path) && !(moves && is_starting_point(path));
-  });
+  for (const std::string& file : files) makefiles.is_whole_ &= makefiles.include(file);
   return makefiles;
 }
 
-void Makefiles::read_file_at(const std::string& path) {
+bool Makefiles::include(const std::string& name) {
   constexpr Bytes kMostRead = 1 << 20;
-  read(read_file(path, kMostRead).value_or(""));
-}
-
-void Makefiles::read_tree(const std::string& top,
-                          const std::function<bool(std::string_view)>& wanted) {
-  std::error_code ignored;
-  for (std::deque folders{top}; !folders.empty() && entries_left_ > 0; folders.pop_front()) {
-    for (const auto& entry : entries_in(folders.front())) {
-      --entries_left_;
-      const std::string path = entry.path();
-      if (base_name(path).starts_with('.')) continue;
-      if (wanted(path)) read_file_at(path);
-      if (!entry.is_symlink(ignored) && entry.is_directory(ignored)) folders.push_back(path);
-    }
+  Words paths = transformed(expand(name, {}), [&](const std::string& path) {
+    return (fs::path(folder_) / path).native();
+  });
+  // An unknown start, as in $(TOP)/common.mk, is nearly always this folder or one above it.
+  for (fs::path above = folder_; paths.empty() && above.has_relative_path();
+       above = above.parent_path()) {
+    const std::string guess = above.native() + "/" + name.substr(name.find_last_of(")}") + 1);
+    if (is_regular_file(guess)) paths = {guess};
   }
+  for (const std::string& path : paths) {
+    if (!files_.insert(real_path(path)).second) continue;
+    // CMake's are many and large, and take nothing from the environment.
+    if (const auto text = read_file(path, kMostRead);
+        text && !text->starts_with("# CMAKE generated"))
+      read(*text);
+  }
+  return any_of(paths, is_regular_file);
 }
 
 void Makefiles::read(std::string_view makefile) {
@@ -97,36 +88,97 @@ void Makefiles::read(std::string_view makefile) {
   std::set<std::string_view> tested;
   for (std::string_view line : split(makefile, "\n")) {
     line = trim(line.substr(0, line.find('#')));
-    if (consume(line, "export ")) line = trim(line);
+    std::string command(line);
+    if (consume(line, "export ") || consume(line, "-")) line = trim(line);
     const std::string name = take_variable_name(line);
-    if (is_one_of(name, {"ifdef", "ifndef", "ifeq", "ifneq"})) {
+    line = trim(line);
+    const bool is_default = consume(line, "?=");
+    if (is_default || consume(line, "=") || consume(line, ":=") || consume(line, "::=")) {
+      (is_default || tested.contains(name) ? defaults_ : outright_)[name].emplace(trim(line));
+      if (!nvcc_in(line).empty()) commands_with_nvcc_.insert("$(" + name + ")");
+    } else if (is_one_of(name, {"ifdef", "ifndef", "ifeq", "ifneq"})) {
       for (const std::string_view word : split(line, " \t$(){},'\"")) tested.insert(word);
-    } else if (consume(line, "?=")) {
-      defaults_[name].emplace(trim(line));
-    } else if (consume(line, "=") || consume(line, ":=") || consume(line, "::=")) {
-      (tested.contains(name) ? defaults_ : outright_)[name].emplace(trim(line));
+    } else if (is_one_of(name, {"include", "sinclude"})) {
+      for (const std::string_view file : split(line, " \t")) {
+        if (!file.ends_with(".d") && !include(std::string(file)) && command.starts_with("include"))
+          is_whole_ = false;
+      }
+    } else if (std::erase(command, '"'); !nvcc_in(command).empty()) {
+      commands_with_nvcc_.insert(nvcc_in(command));
     }
   }
 }
 
-std::set<std::string> Makefiles::defaults_of(const std::string& name) const {
-  const auto found = defaults_.find(name);
-  return found == defaults_.end() ? std::set<std::string>() : found->second;
+bool Makefiles::can_be_given(const std::string& name, const Variables& ours) const {
+  if (!defaults_.contains(name)) return !outright_.contains(name) && is_whole_;
+  // A command's default may have flags, which only missing_nvccs() can keep.
+  return name != "NVCC" && all_of(defaults_.at(name), [&](const std::string& written) {
+           const Words folders = expand(written, ours);
+           return !folders.empty() && all_of(folders, is_absent_toolkit);
+         });
 }
 
-std::optional<Words> Makefiles::values_of(const std::string& name, const Variables& ours) const {
-  if (on_command_line_.contains(name)) return Words{on_command_line_.at(name)};
+std::vector<MissingNvcc> Makefiles::missing_nvccs(const std::string& toolkit,
+                                                  const Variables& ours) const {
+  std::vector<MissingNvcc> missing;
+  for (const std::string& command : commands_with_nvcc_) {
+    Words paths = transformed(expand(command, ours), nvcc_in);
+    // The flags after it may be beyond us.
+    if (paths.empty() && command.ends_with(')')) {
+      for (const std::string& value : values_of(command.substr(2, command.size() - 3), ours)) {
+        const Words each = expand(nvcc_in(value), ours);
+        append(paths, each.empty() ? Words{""} : each);
+      }
+    }
+    if (!paths.empty() && all_of(paths, [](const std::string& path) {
+          return path.starts_with('/') && !is_regular_file(path);
+        }))
+      missing.push_back(trace(paths.front(), toolkit, ours));
+  }
+  return missing;
+}
+
+MissingNvcc Makefiles::trace(const std::string& path, const std::string& toolkit,
+                             const Variables& ours) const {
+  const std::string nvcc = toolkit + "/bin/nvcc";
+  Words names;
+  for (const auto* assigned : {&defaults_, &outright_}) {
+    for (const auto& [name, values] : *assigned) names.push_back(name);
+  }
+  for (const auto& [name, value] : on_command_line_) names.push_back(name);
+  // Others follow the one in which the path is written out.
+  std::ranges::stable_partition(names, [&](const std::string& name) {
+    return any_of(values_of(name, ours),
+                  [](const std::string& value) { return value.starts_with('/'); });
+  });
+  // The toolkit's folder is best, since the headers and libraries follow it.
+  for (const std::string_view rest : {"/bin/nvcc", "bin/nvcc", "/nvcc", ""}) {
+    for (const std::string& name : names) {
+      for (const std::string& value : expand("$(" + name + ")", ours)) {
+        if ((rest.empty() ? nvcc_in(value) : value + std::string(rest)) != path) continue;
+        const bool is_default = defaults_.contains(name) && !outright_.contains(name) &&
+                                !on_command_line_.contains(name) && environment_value(name).empty();
+        const std::size_t kept = nvcc.size() - std::min(rest.size(), nvcc.size() - toolkit.size());
+        return {path, name, rest.empty() ? replace_all(value, path, nvcc) : nvcc.substr(0, kept),
+                is_default};
+      }
+    }
+  }
+  return {path};
+}
+
+std::set<std::string> Makefiles::values_of(const std::string& name, const Variables& ours) const {
+  if (on_command_line_.contains(name)) return {on_command_line_.at(name)};
   std::set<std::string> values;
   const std::string inherited = ours.contains(name) ? ours.at(name) : environment_value(name);
-  if (inherited.empty()) values = defaults_of(name);
+  if (inherited.empty() && defaults_.contains(name)) values = defaults_.at(name);
   if (outright_.contains(name)) values.insert(outright_.at(name).begin(), outright_.at(name).end());
   if (!inherited.empty() && (!outright_.contains(name) || defaults_.contains(name)))
     values.insert(inherited);
-  if (values.empty()) return std::nullopt;
-  return Words(values.begin(), values.end());
+  return values;
 }
 
-std::optional<Words> Makefiles::expand(const std::string& value, const Variables& ours) const {
+Words Makefiles::expand(const std::string& value, const Variables& ours) const {
   // These bound a variable that refers to itself.
   constexpr int kMostSteps = 200;
   constexpr std::size_t kLongest = 4096;
@@ -141,23 +193,16 @@ std::optional<Words> Makefiles::expand(const std::string& value, const Variables
       add_once(expanded, text);
       continue;
     }
-    const std::size_t end = text.find_first_of(")}", start);
-    if (step >= kMostSteps || text.size() > kLongest || end == kNotFound || end < start + 2)
-      return std::nullopt;
-    const auto values = values_of(text.substr(start + 2, end - start - 2), ours);
-    if (!values) return std::nullopt;
-    for (const std::string& each : *values)
-      pending.push_back(std::string(text).replace(start, end + 1 - start, each));
+    std::string_view rest = std::string_view(text).substr(start + 1);
+    const bool is_bracketed = consume(rest, "(") || consume(rest, "{");
+    const std::set<std::string> values = values_of(take_variable_name(rest), ours);
+    if (step >= kMostSteps || text.size() > kLongest || values.empty() ||
+        (is_bracketed && !consume(rest, ")") && !consume(rest, "}")))
+      return {};
+    for (const std::string& each : values)
+      pending.push_back(text.substr(0, start) + each + std::string(rest));
   }
   return expanded;
-}
-
-bool has_several_words(std::string_view value) {
-  int depth = 0;
-  return any_of(value, [&](char c) {
-    depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-    return depth == 0 && is_space(c);
-  });
 }
 
 }  // namespace nvcc_wrap

@@ -98,6 +98,20 @@ std::string summary_of(std::string_view subject, std::string_view result, const 
 
 }  // namespace
 
+std::vector<Record> without_failed_probes(std::vector<Record> records) {
+  std::erase_if(records, [](const Record& call) {
+    return call.exit_status != 0 && (call.outcome != Outcome::refused || call.trial != Trial::none);
+  });
+  return records;
+}
+
+bool built_anything(const std::vector<Record>& records) {
+  return any_of(records, [](const Record& call) {
+    return call.exit_status == 0 && call.trial == Trial::none && call.phase != Phase::preprocess &&
+           (call.runs_on || is_link(call.phase));
+  });
+}
+
 std::string run_summary(const std::vector<Record>& records) {
   std::set<Words> compiled;
   for (const Record& record : records) {

@@ -4,6 +4,8 @@ import shutil
 from support import FIXTURES, Sandbox, sass
 
 STALE = sass(35, 80)
+# A fatbin needs no host compile, so it is the cheapest real output.
+COMPILE = f"nvcc {' '.join(STALE)} -fatbin"
 
 
 class Projects(Sandbox):
@@ -33,3 +35,14 @@ class Projects(Sandbox):
         before, *after = done.stderr.split("nvcc-wrap: summary of this run\n")
         self.assertEqual(len(after), 1, done.stderr)
         return after[0]
+
+
+class Run(Projects):
+    def script(self, text, *settings, **options):
+        return self.wrap("run", *settings, "--", "sh", "-ec", text, **options)
+
+    def site_script(self):
+        return self.write("site/bin/nvcc", f'#!/bin/sh\nexec "{self.toolkit.nvcc}" "$@"\n')
+
+    def environment(self, *settings, **options):
+        return dict(entry.split("=", 1) for entry in self.script("env -0", *settings, **options).stdout.split("\0")[:-1])

@@ -36,14 +36,41 @@ class Ccache(Caches):
         self.build("nvcc-wrap", "run", "--", "sh", "-c", 'nvcc "$@" 2>/dev/null', "sh", env=self.path_with(theirs))
         self.assertEqual(self.hits(), 4)
 
-    def test_in_front_it_misses_a_changed_setting_until_told_to_recache(self):
+    def test_in_front_it_sees_a_changed_setting_and_still_hits(self):
         self.env |= self.path_with(self.link("theirs/nvcc", self.ccache), self.link("ours/nvcc", WRAPPER))
+        self.write("script", '#!/bin/sh\nnvcc-wrap "$@"; exit $?\n')
         self.build("nvcc")
-        self.env["NVCC_WRAP_GPUS"] = "8.0,9.0"
-        self.build("nvcc")
-        self.assertEqual(self.hits(), 1)
-        self.sh("nvcc", *COMPILE, env={"CCACHE_RECACHE": "1"})
-        self.assertImages("out.o", "sm_80", "sm_90")
+        self.build(self.ccache, "nvcc-wrap")
+        self.build(self.ccache, "./script")
+        self.assertEqual(self.hits(), 2)
+        for command in (["nvcc"], [self.ccache, "nvcc-wrap"], [self.ccache, "./script"]):
+            self.sh(*command, *COMPILE, env={"NVCC_WRAP_GPUS": "8.0,9.0"})
+            self.assertImages("out.o", "sm_80", "sm_90")
+
+    def test_in_front_in_depend_mode_it_is_refused(self):
+        command = (self.ccache, "nvcc-wrap", "-MD", "-MF", "out.d", *COMPILE)
+        self.assertSays(self.sh(*command, env={"CCACHE_DEPEND": "1"}, ok=False).stderr, "NVCC_WRAP_LAUNCHER=ccache")
+        self.build("nvcc-wrap", "run", "--", "sh", "-c", '"$@" 2>/dev/null', "sh", *command[:5], env={"CCACHE_DEPEND": "1"})
+
+    def test_an_edit_that_only_one_pass_reads_is_seen(self):
+        for condition in ("!defined __CUDA_ARCH__", "__CUDA_ARCH__ == 750", "__CUDA_ARCH__ == 800"):
+            for value in ("1", "misspelt"):
+                self.write("k.h", f"#if {condition}\nint edited = {value};\n#endif\n")
+                self.write("k.cu", '#include "k.h"\n')
+                self.wrap("run", "--", self.ccache, "nvcc", *sass(75, 80), "-c", "k.cu", ok=value == "1")
+
+    def test_flags_in_nvccs_variables_are_seen(self):
+        for arch in (80, 90):
+            self.wrap("--wrap-launcher=ccache", "-c", "saxpy.cu", env={"NVCC_APPEND_FLAGS": " ".join(sass(arch))})
+            self.assertImages("saxpy.o", f"sm_{arch}")
+
+    def test_host_objects_are_shared_with_builds_outside_run(self):
+        self.write("host.cpp", "int x;\n")
+        command = (self.ccache, "g++", "-c", "host.cpp")
+        self.sh(*command)
+        for settings in ([], ["--wrap-allow=all"]):
+            self.wrap("run", *settings, "--", *command)
+        self.assertEqual(self.hits(), 2)
 
     def test_in_front_under_run_it_keeps_builds_for_different_gpus_apart(self):
         for flags, built in ((["--wrap-only", "--wrap-gpus=9.0"], ["sm_90"]), (["--wrap-gpus=9.0"], ["sm_80", "sm_90"]),
@@ -71,6 +98,19 @@ class Sccache(Caches):
         done = self.wrap(f"--wrap-launcher={sccache}", *sass(75, 80), "-c", "blur.cu")
         self.assertEqual(done.stdout, "")
         self.assertImages("blur.o", "sm_80")
+
+    def test_in_front_it_becomes_the_launcher_under_run_and_is_refused_outside(self):
+        sccache = self.start_sccache()
+        for _ in range(2):
+            self.build("nvcc-wrap", "run", "--", "sh", "-c", '"$@" 2>/dev/null', "sh", sccache, "nvcc")
+        self.assertRegex(self.sh(sccache, "--show-stats").stdout, r"Cache hits +[1-9]")
+        self.assertSays(self.sh(sccache, "nvcc-wrap", *COMPILE, ok=False).stderr, "NVCC_WRAP_LAUNCHER=sccache")
+
+    def test_a_host_object_with_a_remedy_is_not_stored(self):
+        self.write("old.cpp", "#include <cuda_runtime_api.h>\nint main() { return cudaThreadExit(); }\n")
+        command = (self.start_sccache(), "g++", f"-I{self.toolkit.nvcc.parents[1]}/targets/x86_64-linux/include", "-c", "old.cpp")
+        self.wrap("run", "--wrap-allow=old-api", "--", *command)
+        self.wrap("run", "--", *command, ok=False)
 
 
 class Masquerades(Projects):

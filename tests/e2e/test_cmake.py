@@ -1,6 +1,7 @@
 """Real CMake: the one on PATH, and the one in NVCC_TEST_CMAKE. A configure is dear, so each checks much."""
 import os
 import re
+import shutil
 
 from projects import Projects
 from support import WRAPPER, tool
@@ -28,10 +29,15 @@ class SystemCMake(Projects):
         done = self.configure("separable", 0, ARCHITECTURES, under=["nvcc-wrap", "run", "--"])
         self.assertSays(self.summary(done), "while configuring: dropped sm_35")
         self.assertSays(done.stdout, f"identification is NVIDIA {self.release}.", f"found: CUDA {self.release}.")
-        self.assertNotIn(str(self.home), re.search("found: .*", done.stdout)[0])
+        self.assertTrue(self.toolkit.nvcc.samefile(self.cached("CMAKE_CUDA_COMPILER")))
 
+        # It needs no cache, and outlasts a new configure with a check that the stale list would fail.
+        shutil.rmtree(self.home / ".cache")
+        with open(self.dir / "separable/CMakeLists.txt", "a") as project:
+            project.write('try_compile(later ${CMAKE_BINARY_DIR}/later ${CMAKE_SOURCE_DIR}/../sources/main.cu)\nmessage("later=${later}")\n')
+        self.write("sources/main.cu", "int main() {}\n")
         built = self.sh(self.cmake, "--build", "b", env=self.path_with(self.fake_toolkit("other") / "bin"))
-        self.assertSays(built.stdout + built.stderr, "apply.cu: CUDA", "cmake_device_link.o: CUDA")
+        self.assertSays(built.stdout + built.stderr, "apply.cu: CUDA", "cmake_device_link.o: CUDA", "later=TRUE")
         self.assertImages("b/app", "sm_80")
         self.sh("b/app")
 
@@ -40,7 +46,31 @@ class SystemCMake(Projects):
         self.assertSays(done.stdout, f"found: CUDA {self.release}\n")
         built = self.wrap("run", "--", self.cmake, "--build", "b")
         self.assertEqual(self.summary(built).count("apply.cu"), 1)
+        self.sh(self.cmake, "--build", "b", "--clean-first")
         self.assertImages("b/app", "sm_80")
+
+    def test_a_folder_that_was_configured_earlier_and_has_a_cache_in_front(self):
+        self.write("k/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(k CUDA)\nadd_library(k STATIC ../saxpy.cu)\n"
+                   'set_target_properties(k PROPERTIES CUDA_ARCHITECTURES "35-real;80-real")\n')
+        self.configure("k", 1, f"-DCMAKE_CUDA_COMPILER_LAUNCHER={tool('ccache')}")
+        self.wrap("run", "--", self.cmake, "--build", "b")
+        self.assertImages("b/libk.a", "sm_80")
+
+        gone = shutil.copy(WRAPPER, self.dir / "nvcc-wrap")
+        self.sh(gone, "run", "--", self.cmake, "b")
+        os.unlink(gone)
+        self.sh(self.cmake, "--build", "b", "--clean-first")
+        self.assertRegex(self.sh("ccache", "--print-stats").stdout, r"_cache_hit\t1")
+        self.sh(self.cmake, "--build", "b", "--clean-first", env={"NVCC_WRAP_GPUS": "9.0"})
+        self.assertImages("b/libk.a", "sm_80", "sm_90")
+
+    def test_a_project_without_cuda_keeps_no_trace_and_its_own_include(self):
+        self.write("none/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(none NONE)\n")
+        run = ["nvcc-wrap", "run", "--"]
+        self.assertEqual(self.configure("none", 0, under=run).stderr, "")
+        self.sh("grep", "-ri", "nvcc.wrap", "b", ok=False)
+        self.configure("none", 0, f"-DCMAKE_PROJECT_INCLUDE_BEFORE={self.write('own.cmake', 'message(own)')}")
+        self.assertEqual(self.configure("none", 0, under=run).stderr, "own\n")
 
     def test_probes_get_true_answers(self):
         self.need(75, 80, where=lambda toolkit: 35 not in toolkit.archs)

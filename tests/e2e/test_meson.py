@@ -13,6 +13,5 @@ class Meson(Projects):
         self.assertImages("b/app", "sm_80")
 
     def test_the_cuda_dependency_has_its_version(self):
-        self.use("12.9")
         self.write("host/meson.build", "project('host', 'c')\nmessage('found=' + dependency('cuda').version())\n")
-        self.assertSays(self.wrap("run", "--", tool("meson"), "setup", "b", "host").stdout, "found=12.9")
+        self.assertSays(self.wrap("run", "--", tool("meson"), "setup", "b", "host").stdout, f"found={self.release}")

@@ -2,7 +2,7 @@
 import json
 import shutil
 
-from support import FIXTURES, Sandbox
+from support import FIXTURES, WRAPPER, Sandbox
 
 RELEASED = FIXTURES / "released"
 
@@ -47,3 +47,13 @@ class Released(Sandbox):
         self.assertLessEqual(then.keys(), now.keys())
         del then["other_toolkits"], then["driver"]
         self.assertKeeps(now, then)
+
+    def test_a_build_folder_that_remembers_its_stand_in(self):
+        links = self.dir / "toolkit/bin/.nvcc-wrap"
+        nvcc = self.write("toolkit/bin/nvcc", (RELEASED / "stand-in").read_text().replace("@LINKS@", str(links)).replace("@NVCC@", str(self.toolkit.nvcc)))
+        links.mkdir()
+        (links / "real").symlink_to(self.toolkit.nvcc)
+        (links / "nvcc").symlink_to(WRAPPER)
+        self.use("12.9")
+        for prefix in ([], ["nvcc-wrap", "run", "--"], ["ccache"]):
+            self.assertSays(self.sh(*prefix, nvcc, "-arch=sm_35", "-c", "saxpy.cu").stderr, "CUDA 13.0 cannot target sm_35")

@@ -1,4 +1,4 @@
-"""`nvcc-wrap run`: the shadow toolkit, the variables, the command's own life, and the summary."""
+"""`nvcc-wrap run`: what it catches, the variables, the command's own life, and the summary."""
 import json
 import os
 import pty
@@ -7,59 +7,40 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
-from projects import STALE, Projects
+from projects import COMPILE, STALE, Run
 from support import WRAPPER, toolkits
 
-# A fatbin needs no host compile, so it is the cheapest real output.
-COMPILE = f"nvcc {' '.join(STALE)} -fatbin"
 
+class Catching(Run):
+    def test_builds_an_unedited_makefile(self):
+        done = self.wrap("run", "--", "make", "-s", "-j2", "-C", "make")
+        self.assertImages("make/app", "sm_80")
+        self.assertSays(self.summary(done), "apply.cu, scale.cu", f"CUDA {self.release} cannot target sm_35")
+        self.assertEqual(list(self.tmp.iterdir()), [])
 
-class Run(Projects):
-    def script(self, text, *settings, **options):
-        return self.wrap("run", *settings, "--", "sh", "-ec", text, **options)
+    def test_every_toolkit_by_its_full_path(self):
+        for toolkit in toolkits():
+            with self.subTest(toolkit.version):
+                done = self.wrap("run", "--", toolkit.nvcc, "-arch=sm_20", "-ptx", "saxpy.cu")
+                self.assertSays(self.summary(done), f"CUDA {toolkit.release} cannot target")
 
-    def shadow(self, *settings, **options):
-        return Path(self.script("command -v nvcc", *settings, **options).stdout.strip()).parents[1]
+    def test_every_way_to_start_it_is_one_call(self):
+        self.link("alias/cuda-compiler", self.toolkit.nvcc)
+        self.link("ours/nvcc", WRAPPER)
+        self.write("own/nvcc", f'#!/bin/sh\nexec nvcc-wrap --wrap-nvcc={self.toolkit.nvcc} "$@"\n')
+        self.write("by-env/nvcc", f'#!/usr/bin/env sh\nexec {self.toolkit.nvcc} "$@"\n')
+        for start in (self.site_script(), "by-env/nvcc", "own/nvcc", "ours/nvcc", "nvcc-wrap", "alias/cuda-compiler",
+                      f"{sys.executable} -c 'import subprocess, sys; subprocess.run(sys.argv[1:])' nvcc"):
+            with self.subTest(start):
+                log = self.write("log", "")
+                done = self.script(f"{start} -arch=sm_35 -ptx saxpy.cu", "--wrap-log=log")
+                self.assertEqual([json.loads(line)["outcome"] for line in log.read_text().splitlines()], ["repaired"])
+                self.assertNotIn("warning", done.stderr)
 
-    def site_script(self):
-        return self.write("site/bin/nvcc", f'#!/bin/sh\nexec "{self.toolkit.nvcc}" "$@"\n')
-
-    def environment(self, *settings, **options):
-        return dict(entry.split("=", 1) for entry in self.script("env -0", *settings, **options).stdout.split("\0")[:-1])
-
-
-class ShadowToolkit(Run):
-    def test_flags_that_a_makefile_keeps_in_nvcc_survive(self):
-        self.write("Makefile", "NVCC ?= nvcc -DKEPT\nall:\n\t@echo $(NVCC)\n")
-        self.assertEqual(self.wrap("run", "--", "make", "-s").stdout, "nvcc -DKEPT\n")
-        self.assertEqual(self.wrap("run", "--", "make", "-sC", self.dir, cwd=self.home).stdout, "nvcc -DKEPT\n")
-        (self.dir / "Makefile").rename(self.dir / "sources/Makefile")
-        self.write("Makefile", "all:\n\t@$(MAKE) -C sources\n")
-        self.assertEqual(self.wrap("run", "--", "make", "-s").stdout, "nvcc -DKEPT\n")
-
-    def test_a_makefile_that_only_looks_for_nvcc_gets_ours(self):
-        self.write("Makefile", "NVCC ?= $(shell command -v nvcc)\nall:\n\t@echo $(NVCC)\n")
-        self.assertSays(self.wrap("run", "--", "make", "-s").stdout, "/toolkits/")
-
-    def test_a_makefile_keeps_the_toolkit_that_it_chose(self):
-        other = self.fake_toolkit("other")
-        for choice in (f"TOP = {other}\nNVCC ?= $(TOP)/bin/nvcc", f"CUDA_PATH ?= {other}\nNVCC := $(CUDA_PATH)/bin/nvcc",
-                       f"ifndef CUDA_HOME\nCUDA_HOME = {other}\nendif\nNVCC ?= $(CUDA_HOME)/bin/nvcc"):
-            with self.subTest(choice):
-                self.write("own/Makefile", choice + "\nall:\n\t@$(NVCC) --version; echo $(NVCC)\n")
-                self.assertRegex(self.wrap("run", "--", "make", "-s", "-C", "own").stdout, r"^other\n.*/toolkits/")
-                self.assertSays(self.wrap("run", f"--wrap-nvcc={self.toolkit.nvcc}", "--", "make", "-s", "-C", "own").stdout, self.release)
-                # A script may run this Makefile, or may be pip.
-                self.write("own/build", "#!/bin/sh\nmake; ${CUDA_HOME:+$CUDA_HOME/bin/}nvcc --version\n")
-                self.assertRegex(self.wrap("run", "--", "./build", cwd=self.dir / "own").stdout, rf"(?s)^other\n.*release {self.release}")
-        self.write("own/Makefile", f"NVCC ?= $(shell echo {other})/bin/nvcc\nall:\n\t@$(NVCC) --version\n")
-        self.assertEqual(self.wrap("run", "--", "make", "-s", "-C", "own").stdout, "other\n")
-
-    def test_a_makefile_whose_toolkit_is_absent_gets_ours(self):
-        self.write("own/Makefile", "CUDA_PATH ?= /no/cuda-5.0\nNVCC ?= /no/cuda-5.0/bin/nvcc\nall:\n\t@echo $(CUDA_PATH) $(NVCC)\n")
-        self.assertEqual(self.wrap("run", "--", "make", "-s", "-C", "own").stdout, "{0} {0}/bin/nvcc\n".format(self.shadow()))
+    def test_an_nvcc_that_we_start_is_not_caught_again(self):
+        self.script("nvcc-wrap filter-steps --filter lockstep-warps -- nvcc -arch=sm_80 -ptx saxpy.cu", "--wrap-log=log")
+        self.assertFalse((self.dir / "log").exists())
 
     def test_a_toolkit_behind_a_link_keeps_its_paths(self):
         self.link("cuda", self.toolkit.nvcc.parents[1])
@@ -69,124 +50,106 @@ class ShadowToolkit(Run):
         self.assertEqual(self.wrap("-M", "saxpy.cu", env=env).stdout, theirs)
         self.assertEqual(self.script("nvcc -M saxpy.cu", env=env).stdout, theirs)
 
-    def test_a_conda_prefix_stays_whole(self):
-        root = self.fake_toolkit("env")
-        for name in ("include/cudnn.h", "lib/libcudnn.so", "lib/libstdc++.so",
-                     "targets/x/include/cuda_runtime.h", "targets/x/lib/libcudart.so"):
-            self.write(f"env/{name}", "")
-        before = set(root.rglob("*"))
-        shadow = self.shadow(env=self.path_with(root / "bin"))
-        self.assertCountEqual(os.listdir(shadow / "include"), ["cudnn.h", "cuda_runtime.h"])
-        self.assertCountEqual(os.listdir(shadow / "lib64"), ["libcudnn.so", "libcudart.so"])
-        self.assertTrue((shadow / "lib/libstdc++.so").exists())
-        self.assertEqual(set(root.rglob("*")), before)
+    def test_a_program_that_only_has_a_like_name_is_left_alone(self):
+        shutil.copy(shutil.which("printf"), self.dir / "nvcc_test")
+        self.assertEqual(self.script("./nvcc_test %s --wrap-quiet").stdout, "--wrap-quiet")
 
-    def test_a_toolkit_among_the_systems_headers_can_be_given_with_isystem(self):
-        root = self.fake_toolkit("usr")
-        self.link("usr/include", "/usr/include")
-        self.write("host.cpp", "#include <cstdlib>\n#include <stdlib.h>\nstatic_assert(sizeof(abs(1.5)) == sizeof(double));\n")
-        self.assertSays(self.sh("g++", "-fsyntax-only", "-isystem", root / "include", "host.cpp", ok=False).stderr, "include_next")
-        self.script("g++ -fsyntax-only -isystem $CUDA_HOME/include host.cpp", env=self.path_with(root / "bin"))
+    def test_an_nvcc_that_escapes_is_named(self):
+        for clearing in ("env -i PATH=$PATH", "env -u LD_PRELOAD TMPDIR=$HOME"):
+            done = self.script(f"nvcc -ptx saxpy.cu; {clearing} nvcc -c saxpy.cu", "--wrap-quiet")
+            self.assertSays(done.stderr, f"{self.toolkit.nvcc} ran without nvcc-wrap", "LD_PRELOAD")
 
-    def test_outlives_the_wrapper_that_made_it(self):
-        env = self.path_with(self.fake_toolkit("kept") / "bin")
-        old = Path(shutil.copy(WRAPPER, self.dir / "nvcc-wrap"))
-        nvcc = self.sh(old, "run", "sh", "-c", "command -v nvcc", env=env).stdout.strip()
-        old.unlink()
-        self.assertEqual(self.sh(nvcc, "version").stdout, "kept\n")
-        alone = self.link("alone/readlink", shutil.which("readlink"))
-        self.assertSays(self.sh(nvcc, "--version", env={"PATH": str(alone)}, ok=False).stderr, str(old), "nvcc-wrap run -- true")
-        self.wrap("run", "--", "true")
-        self.assertEqual(self.sh(nvcc, "--version", env={"PATH": str(alone)}).stdout, "kept\n")
-
-    def test_no_recipe_is_given_a_path_that_a_shell_would_misread(self):
-        self.write("Makefile", "all:\n\t$(NVCC) --version\n")
-        home = self.root / "o'brien; touch x"
-        home.mkdir()
-        self.assertSays(self.wrap("run", "--", "make", env={"HOME": str(home)}).stdout, "Cuda compilation tools")
-        self.assertSays(self.wrap("run", "--", "make", env={"HOME": str(home), "TMPDIR": str(home)}, ok=False).stderr, "set XDG_CACHE_HOME")
-
-    def test_builds_an_unedited_makefile(self):
-        done = self.wrap("run", "--", "make", "-s", "-j2", "-C", "make")
-        self.assertImages("make/app", "sm_80")
-        self.assertSays(self.summary(done), "apply.cu, scale.cu",
-                        f"CUDA {self.release} cannot target sm_35")
-        self.assertEqual(list(self.tmp.iterdir()), [])
-
-    def test_every_layout_gets_headers_libraries_and_its_own_nvcc(self):
-        for toolkit in toolkits():
-            with self.subTest(toolkit.version):
-                self.use(toolkit)
-                shadow = self.shadow()
-                for name in ("include/cuda_runtime.h", "lib64/libcudart_static.a", "bin/ptxas"):
-                    self.assertTrue((shadow / name).exists(), name)
-                self.assertEqual(self.sh(shadow / "bin/nvcc", "--version").stdout,
-                                 self.sh(toolkit.nvcc, "--version").stdout)
-
-    def test_keeps_its_toolkit_outside_run(self):
-        first, second = self.fake_toolkit("first"), self.fake_toolkit("second")
-        shadow = self.shadow(f"--wrap-nvcc={first}/bin/nvcc", env={"XDG_CACHE_HOME": str(self.root / "it's a cache")})
-        elsewhere = self.path_with(second / "bin") | {"NVCC_WRAP_NVCC": f"{second}/bin/nvcc"}
-        self.assertEqual(self.sh(shadow / "bin/nvcc", "version", env=elsewhere).stdout, "first\n")
-
-    def test_one_for_each_toolkit_and_wrapper(self):
-        shadow = self.shadow()
-        written = (shadow / "bin/nvcc").stat().st_mtime_ns
-        alias = self.link("alias/nvcc", self.toolkit.nvcc)
-        self.assertEqual(self.shadow(env=self.path_with(alias)), shadow)
-        self.assertEqual((shadow / "bin/nvcc").stat().st_mtime_ns, written)
-        self.assertNotEqual(self.shadow(env=self.path_with(self.fake_toolkit("other") / "bin")), shadow)
-        copy = shutil.copy(WRAPPER, self.dir / "nvcc-wrap")
-        self.assertNotIn(str(shadow), self.sh(copy, "run", "sh", "-c", "command -v nvcc").stdout)
-
-    def test_many_make_it_at_once(self):
+    def test_many_start_at_once(self):
         env = self.path_with(self.fake_toolkit("busy") / "bin")
         with ThreadPoolExecutor(24) as pool:
-            outputs = set(pool.map(lambda _: self.script("command -v nvcc; nvcc", env=env).stdout, range(24)))
-        self.assertEqual(len(outputs), 1)
-        self.assertRegex(outputs.pop(), r"/toolkits/\w+/bin/nvcc\nbusy\n")
+            said = pool.map(lambda _: self.script("nvcc --wrap-mode=wrong 2>&1 || true", env=env).stdout[:17], range(24))
+        self.assertEqual(set(said), {"nvcc-wrap: error:"})
 
-    def test_follows_changes_but_displaces_no_other_program(self):
-        root = self.fake_toolkit("prefix")
-        setting = f"--wrap-nvcc={root}/bin/nvcc"
-        (self.shadow(setting) / "bin/nvcc").unlink()
-        for name in ("cuobjdump", "python3", "curl"):
-            self.write(f"prefix/bin/{name}", "#!/bin/sh\n")
-        programs = {path.name for path in (self.shadow(setting) / "bin").iterdir() if os.access(path, os.X_OK)}
-        self.assertEqual(programs - {".nvcc-wrap"}, {"nvcc", "cuobjdump"})
 
-    def test_finds_the_toolkit_behind_a_site_script(self):
-        self.assertTrue((self.shadow(env=self.path_with(self.site_script().parent)) / "include/cuda_runtime.h").exists())
+class Makefiles(Run):
+    def make(self, text, *arguments, settings=(), **options):
+        self.write("own/Makefile", text)
+        return self.wrap("run", *settings, "--", "make", "-sC", "own", *arguments, **options)
 
-    def test_links_to_a_site_script_share_its_shadow(self):
-        script = self.site_script()
-        self.assertEqual(self.shadow(env=self.path_with(self.link("alias/nvcc", script))),
-                         self.shadow(env=self.path_with(script.parent)))
+    def test_flags_that_are_kept_in_nvcc_survive(self):
+        self.write("common.mk", "NVCC ?= nvcc -DKEPT\n")
+        self.write("own/below/Makefile", "NVCC ?= nvcc -DKEPT\nall:\n\t@echo $(NVCC)\n")
+        self.write("hidden/flags.mk", "NVCC ?= nvcc -DKEPT\n")
+        for text in ("include ../common.mk\nall:\n\t@echo $(NVCC)\n", "all:\n\t@$(MAKE) -C below\n",
+                     "TOP := $(abspath ..)\ninclude $(TOP)/common.mk\nall:\n\t@echo $(NVCC)\n",
+                     "include $(wildcard ../hidden/*.mk)\nall:\n\t@echo $(NVCC)\n"):
+            with self.subTest(text):
+                self.assertEqual(self.make(text).stdout, "nvcc -DKEPT\n")
 
-    def test_is_never_taken_for_a_real_toolkit(self):
-        report = self.script("nvcc-wrap doctor --format json").stdout
-        self.assertIn(str(self.toolkit.nvcc), report)
-        self.assertNotIn("/toolkits/", report.replace("cuda-toolkits", ""))
+    def test_one_keeps_the_toolkit_that_it_chose_unless_the_setting_overrules_it(self):
+        other = self.fake_toolkit("other")
+        for choice in (f"TOP = {other}\nNVCC ?= $(TOP)/bin/nvcc", f"CUDA_PATH ?= {other}\nNVCC := $(CUDA_PATH)/bin/nvcc",
+                       f"ifndef CUDA_HOME\nCUDA_HOME = {other}\nendif\nNVCC ?= $(CUDA_HOME)/bin/nvcc",
+                       f"NVCC ?= $(shell echo {other})/bin/nvcc"):
+            with self.subTest(choice):
+                text = choice + "\nall:\n\t@$(NVCC) --version; echo $(NVCC)\n"
+                self.assertEqual(self.make(text).stdout, f"other\n{other}/bin/nvcc\n")
+                self.assertSays(self.make(text, settings=[f"--wrap-nvcc={self.toolkit.nvcc}"]).stdout, self.release)
+
+    def test_one_that_make_does_not_read_has_no_say(self):
+        self.write("own/unrelated/Makefile", f"CUDA_PATH ?= {self.fake_toolkit('other')}\n")
+        for default in ("", "CUDA_PATH ?= /no/cuda-5.0\n"):
+            self.assertSays(self.make(default + "all:\n\t@$(CUDA_PATH)/bin/nvcc --version\n").stdout, self.release)
+
+    def test_a_default_that_is_not_there_gives_way(self):
+        other = self.fake_toolkit("other")
+        text = ("CUDA_PATH ?= /no/a\nNVCC ?= /no/b/bin/nvcc -O2\nSDK ?= /no/c\n"
+                "all:\n\t@echo $(CUDA_PATH) $(NVCC); echo $(SDK)/bin/nvcc\n")
+        self.assertEqual(self.make(text, env=self.path_with(other / "bin")).stdout, f"{other} {other}/bin/nvcc -O2\n{other}/bin/nvcc\n")
+
+    def test_the_advice_on_an_nvcc_that_is_not_there_works(self):
+        for text in ("SDK = /no/cuda\nCOMPILER := $(SDK)/bin/nvcc $(FLAGS)\n", "COMPILER = /no/cuda/bin/nvcc -O2\n"):
+            text += "all:\n\t@$(COMPILER) --version\n"
+            said = self.make(text, ok=False).stderr
+            self.assertSays(said, "/no/cuda/bin/nvcc, which does not exist")
+            self.assertSays(self.script("make -sC own " + said.partition("the argument ")[2]).stdout, self.release)
+        self.write("build.sh", "#!/bin/sh\nSDK=/no/cuda\n$SDK/bin/nvcc --version\n")
+        self.assertSays(self.wrap("run", "./build.sh", ok=False).stderr, "set SDK=/")
+
+    def test_make_keeps_its_name_and_its_job_slots(self):
+        self.write("own/below.mk", "all: a b\na:\n\t@touch a.on; timeout 20 sh -c 'until [ -e b.on ]; do sleep .1; done'\nb:\n\t@touch b.on\n")
+        done = self.make("all:\n\t@echo $(MAKE); $(MAKE) -f below.mk\n", "-j2")
+        self.assertEqual((done.stdout, done.stderr), ("make\n", ""))
 
 
 class Variables(Run):
-    def test_lead_to_the_shadow(self):
-        shadow, env = self.shadow(), self.environment()
-        for name in ("CUDA_PATH", "CUDA_HOME"):
-            self.assertEqual(env[name], str(shadow))
-        for name in ("NVCC", "CUDACXX", "CUDA_NVCC_EXECUTABLE"):
-            self.assertEqual(env[name], f"{shadow}/bin/nvcc")
-        self.assertFalse({"CUDA_ROOT", "CUDAToolkit_ROOT"} & env.keys())
+    def test_name_the_real_toolkit(self):
+        root = self.fake_toolkit("real")
+        outside = self.path_with(root / "bin")
+        env = self.environment(env=outside)
+        self.assertEqual([env[name] for name in ("CUDA_PATH", "CUDA_HOME", "CUDA_INSTALL_PATH", "NVCC", "PATH")],
+                         [str(root)] * 3 + [f"{root}/bin/nvcc", outside["PATH"]])
+        self.assertFalse({"CUDA_ROOT", "CUDAToolkit_ROOT", "COMPILER_PATH", "CUDACXX", "PIP_NO_CACHE_DIR"} & env.keys())
+
+    def test_every_layout_gets_its_headers_and_its_own_nvcc(self):
+        for toolkit in toolkits():
+            with self.subTest(toolkit.version):
+                self.use(toolkit)
+                self.assertSays(self.script("test -e $CUDA_PATH/include/cuda_runtime.h; $CUDA_PATH/bin/nvcc --version").stdout, toolkit.release)
+
+    def test_find_the_toolkit_behind_a_site_script(self):
+        self.script("test -e $CUDA_PATH/include/cuda_runtime.h", env=self.path_with(self.site_script().parent))
 
     def test_keep_the_users_choices(self):
         other = self.fake_toolkit("other")
-        shadow = self.shadow(f"--wrap-nvcc={other}/bin/nvcc")
         chosen = {"CUDA_ROOT": str(other), "NVCC": f"ccache {other}/bin/nvcc -ccbin g++", "CUDACXX": "/usr/bin/clang++"}
         env = self.environment(env=chosen)
-        self.assertEqual([env[name] for name in ("CUDA_ROOT", "CUDA_HOME", "NVCC", "CUDACXX")],
-                         [str(shadow), str(shadow), f"ccache {shadow}/bin/nvcc -ccbin g++", "/usr/bin/clang++"])
-        overruled = self.environment(f"--wrap-nvcc={self.toolkit.nvcc}", env=chosen)
-        self.assertEqual(overruled["CUDA_ROOT"], str(self.shadow()))
+        self.assertEqual({name: env[name] for name in [*chosen, "CUDA_HOME"]}, chosen | {"CUDA_HOME": str(other)})
+        self.assertSays(self.script("$CUDA_ROOT/bin/nvcc --version; test -e $CUDA_ROOT/include/cuda.h", f"--wrap-nvcc={self.toolkit.nvcc}", env=chosen).stdout, self.release)
+
+    def test_the_nvcc_setting_displaces_no_other_program(self):
+        root = self.fake_toolkit("prefix")
+        setting = f"--wrap-nvcc={root}/bin/nvcc"
+        self.assertEqual(self.script("command -v nvcc", setting).stdout, f"{root}/bin/nvcc\n")
+        self.write("prefix/bin/ls", "#!/bin/sh\necho displaced\n")
+        done = self.script("ls -d .; nvcc", setting)
+        self.assertEqual(done.stdout, ".\nprefix\n")
+        self.assertSays(done.stderr, "the nvcc setting took the place of")
 
     def test_settings_reach_calls_in_other_folders(self):
         self.write("launch", '#!/bin/sh\necho launched >&2\nexec "$@"\n')
@@ -262,8 +225,8 @@ class Autoconf(Run):
 
 
 class Summary(Run):
-    def test_a_nested_run_shares_the_shadow_and_the_summary(self):
-        done = self.script(f"echo $PATH; nvcc-wrap run -- sh -c 'echo $PATH; {COMPILE} saxpy.cu'")
+    def test_a_nested_run_shares_the_hook_and_the_summary(self):
+        done = self.script(f"echo $LD_PRELOAD; nvcc-wrap run -- sh -c 'echo $LD_PRELOAD; {COMPILE} saxpy.cu'")
         outer, inner = done.stdout.splitlines()
         self.assertEqual(inner, outer)
         self.assertSays(self.summary(done), "saxpy.cu: dropped sm_35")
@@ -274,3 +237,21 @@ class Summary(Run):
     def test_quiet_holds_only_on_success(self):
         done = self.script(f"{COMPILE} saxpy.cu", "--wrap-quiet", "--wrap-mode=check", ok=False)
         self.assertSays(self.summary(done), "saxpy.cu: mode=check, nothing changed. The repair: dropped sm_35")
+
+    def test_a_probe_that_failed_is_left_out_unless_the_build_failed(self):
+        self.write("probe.cu", "misspelt\n")
+        probe = f"{COMPILE} probe.cu 2>/dev/null"
+        self.assertEqual(self.script(probe + " || true").stderr, "")
+        self.assertSays(self.summary(self.script(probe, ok=False)), "probe.cu")
+
+    def test_a_gpus_setting_that_did_nothing_is_named(self):
+        for settings in (["--wrap-gpus=9.0"], ["--wrap-gpus=9.0", "--wrap-only", "--wrap-quiet"]):
+            self.assertSays(self.script("nvcc --version; nvcc -M saxpy.cu", *settings).stderr, "no CUDA code was built")
+            self.assertNotIn("no CUDA code", self.script(f"{COMPILE} saxpy.cu", *settings).stderr)
+        self.assertEqual(self.script("true").stderr, "")
+
+    def test_only_turns_off_the_caches_of_wheels(self):
+        only = ("--wrap-only", "--wrap-gpus=9.0")
+        env = self.environment(*only)
+        self.assertEqual((env["PIP_NO_CACHE_DIR"], env["UV_NO_CACHE"]), ("1", "1"))
+        self.assertSays(self.script("pip install --cache-dir c .", *only, ok=False).stderr, "leave out --cache-dir")

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include "nvcc_wrap/base/strings.h"
 
 namespace nvcc_wrap {
@@ -13,6 +15,10 @@ std::string temporary_directory();
 std::optional<std::string> xdg_folder(std::string_view variable, std::string_view in_home);
 /// This program, with links resolved.
 std::string own_path();
+/// The program that a process runs; empty if it has ended, or is another user's.
+std::string program_of(pid_t process);
+/// 0 if it is not known.
+pid_t parent_process_of(pid_t process);
 
 /// Each executable file called `name` in the folders of `path`, in order.
 Words programs_on_path(std::string_view name, const std::string& path = environment_value("PATH"));

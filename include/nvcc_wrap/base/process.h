@@ -31,6 +31,7 @@ struct ProcessSpec {
   int side_channel = -1;
   Spool::Visitor on_side_channel;
   std::optional<std::chrono::seconds> time_limit;
+  std::optional<std::string> called_as;  ///< Its argv[0], where that is not its path.
 };
 
 struct ProcessResult {
@@ -53,9 +54,11 @@ ProcessResult run_process(const ProcessSpec& spec);
 /// Runs a command as a shell would: found on its own PATH, with our terminal, descriptors and
 /// signal dispositions, and with status 127 or 126 if it cannot be started. Signals sent to us go
 /// on to it, and it decides what they mean; if it dies of one, what it started is stopped too. They
-/// stay blocked afterwards, so that the caller can clean up.
+/// stay blocked afterwards, so that the caller can clean up. `look_around` is called on each
+/// SIGCHLD, and five times a second.
 ExitStatus run_in_foreground(const Words& command,
-                             const std::map<std::string, std::string>& variables);
+                             const std::map<std::string, std::string>& variables,
+                             const std::function<void()>& look_around = {});
 
 /// Becomes the program. Throws Error if it cannot.
 [[noreturn]] void exec_process(const ProcessSpec& spec);

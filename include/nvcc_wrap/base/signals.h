@@ -36,7 +36,8 @@ void restore_inherited_signals();
 
 /// From now on, the signals that a user sends to end a build wait for wait_for_held_signal().
 void hold_signals();
-/// Sleeps until a child ends or a signal comes. Returns the signal if children have not had it too.
+/// Sleeps until a child ends or a signal comes, but no longer than a fifth of a second. Returns the
+/// signal if children have not had it too.
 std::optional<int> wait_for_held_signal();
 
 // The compilers stay in our process group, so that Ctrl-C and Ctrl-Z reach them. But nvcc passes no

@@ -13,17 +13,16 @@ struct NvccProgram {
   std::map<std::string, std::string> variables;  ///< For its environment.
 };
 
-/// Never finds this program, and sees through a shadow toolkit. Throws Error, saying where it
+/// Never finds this program, and sees through a stand-in. Throws Error, saying where it
 /// looked.
 NvccProgram find_nvcc(const Settings& settings);
 
 /// Whether `path` is NVIDIA's own nvcc in its toolkit, and not a script or link elsewhere.
 bool is_toolkit_nvcc(const std::string& path);
 
-/// A folder in a shadow's bin. `real` in it leads to the real nvcc, and `nvcc` to us.
-inline constexpr const char* kShadowFolder = ".nvcc-wrap";
-/// The real nvcc if `path` is a shadow's nvcc; otherwise `path`.
-std::string unshadowed(const std::string& path);
+/// A build folder remembers us through a stand-in: a script called nvcc, beside which the link
+/// .nvcc-wrap/real leads to the real one. Returns that if `path` is a stand-in; otherwise `path`.
+std::string behind_stand_in(const std::string& path);
 
 /// Tells any nvcc-wrap that `nvcc` goes on to start not to pick `nvcc` again.
 void mark_as_tried(const std::string& nvcc, std::map<std::string, std::string>& variables);

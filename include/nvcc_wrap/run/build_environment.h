@@ -1,15 +1,26 @@
 #pragma once
 
-#include <map>
-
+#include "nvcc_wrap/run/makefiles.h"
 #include "nvcc_wrap/settings/settings.h"
 
 namespace nvcc_wrap {
 
-/// The variables that lead build systems to a shadow toolkit, and pass on the settings that were
-/// given as flags. A variable that already names a toolkit gets that toolkit's shadow, unless the
-/// nvcc setting chooses one for all. Makes the shadows. Throws Error.
-std::map<std::string, std::string> build_environment(const Settings& settings,
-                                                     const Words& command);
+/// The variables that pass on `settings` to a build, and lead it to the toolkit. Throws Error.
+Variables build_environment(const Settings& settings);
+
+// Builds and users count on CUDA_PATH, NVCC and the like, so `run` offers those that are not set.
+// They must never displace the build's own choice, so make and CMake are each given theirs afresh.
+
+struct Offers {
+  std::string nvcc;     ///< Empty if there is no toolkit.
+  std::string toolkit;  ///< The folder that has its bin and include.
+  Variables variables;
+
+  /// `variables`, with one more that tells later processes that they are ours.
+  Variables marked() const;
+};
+
+/// Takes earlier offers out of our environment, and makes those that fit it now.
+Offers renew_offers(const std::string& nvcc_setting);
 
 }  // namespace nvcc_wrap

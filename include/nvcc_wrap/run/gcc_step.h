@@ -12,10 +12,16 @@ struct GccStep {
   Words system_folders;  ///< -isystem and -idirafter
   Words pre_includes;
   Words depfiles;
+  std::optional<std::string> output;  ///< Nothing for stdout.
+  bool is_c = false;
   /// The arguments for a run that writes nothing, and shows every name that is missing as an error.
   Words trial;
 };
 
-GccStep read_gcc_step(std::string_view program, const Words& arguments);
+/// `command` starts with the program, and has no response files left.
+GccStep read_gcc_step(const Words& command);
+
+/// `words` with the words of each @file in its place, as GCC reads them.
+Words with_response_files(Words words);
 
 }  // namespace nvcc_wrap

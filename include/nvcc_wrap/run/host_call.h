@@ -18,6 +18,10 @@ struct HostCall {
   bool is_treated() const;
 };
 
+/// Runs a step and holds its output back, since a remedy may replace it.
+ProcessResult run_held(ProcessSpec step);
+ExitStatus show(const ProcessResult& held);
+
 /// Prints the notice and logs the call. `ran` is the command that ended with `status`.
 void report_host_call(const HostCall& call, const Words& ran, ExitStatus status);
 

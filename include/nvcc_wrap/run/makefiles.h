@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <set>
 
@@ -10,41 +9,47 @@ namespace nvcc_wrap {
 
 using Variables = std::map<std::string, std::string>;
 
-/// What a project's Makefiles assign. A variable that `run` sets would take the place of a default
-/// such as `NVCC ?= /opt/cuda-12/bin/nvcc`, so we have to know those. Asking make would run the
-/// project's commands, so they are read, and every branch of a conditional counts.
+/// An nvcc that a build names, and that is not there.
+struct MissingNvcc {
+  std::string path;
+  std::string variable;     ///< The one that holds it or its folder; empty if there is none.
+  std::string value;        ///< What that would have to be.
+  bool is_default = false;  ///< The environment can then set it.
+};
+
+/// What the Makefiles of one call of make assign. Asking make would run the project's commands, so
+/// they are read, and every branch of a conditional counts. A shell script can be read as well.
 class Makefiles {
  public:
-  /// Those in and below the working folder and any path in `command`, nearest first. It gives up
-  /// on a large tree.
-  static Makefiles near(const Words& command);
+  /// Those that `command`, which starts with make, would read.
+  static Makefiles read_by(Words command);
 
   void read(std::string_view makefile);
 
-  /// The values, as written, that `name` gets if the environment does not have it.
-  std::set<std::string> defaults_of(const std::string& name) const;
-  /// Each text that `value` may stand for, where `ours` is added to our own environment. Nothing if
-  /// that depends on a function, or on a variable that we do not know.
-  std::optional<Words> expand(const std::string& value, const Variables& ours) const;
+  /// Whether to set `name`, which would take the place of a default such as `NVCC ?= nvcc -O2`. It
+  /// may replace only the default of a toolkit that is not there.
+  bool can_be_given(const std::string& name, const Variables& ours) const;
+  /// `toolkit` is the folder of the one that could serve instead.
+  std::vector<MissingNvcc> missing_nvccs(const std::string& toolkit, const Variables& ours) const;
 
-  /// Whether the command names make itself.
-  bool are_run_directly() const { return run_directly_; }
+  /// Each text that `value` may stand for, where `ours` is added to our own environment. None if
+  /// that depends on a function, or on a variable that we do not know.
+  Words expand(const std::string& value, const Variables& ours) const;
 
  private:
-  static constexpr int kMostEntries = 20000;
+  /// False if it cannot be found.
+  bool include(const std::string& name);
+  std::set<std::string> values_of(const std::string& name, const Variables& ours) const;
+  MissingNvcc trace(const std::string& path, const std::string& toolkit,
+                    const Variables& ours) const;
 
-  void read_file_at(const std::string& path);
-  void read_tree(const std::string& top, const std::function<bool(std::string_view)>& wanted);
-  std::optional<Words> values_of(const std::string& name, const Variables& ours) const;
-
+  std::string folder_ = ".";
+  std::set<std::string> files_;
+  bool is_whole_ = true;  ///< Every file that make must include was read.
   Variables on_command_line_;
   std::map<std::string, std::set<std::string>> defaults_;
   std::map<std::string, std::set<std::string>> outright_;
-  bool run_directly_ = false;
-  int entries_left_ = kMostEntries;
+  std::set<std::string> commands_with_nvcc_;  ///< A variable that holds one stands as $(NAME).
 };
-
-/// Whether a value, as written, is more than one word. `$(shell which nvcc)` is one.
-bool has_several_words(std::string_view value);
 
 }  // namespace nvcc_wrap

@@ -8,4 +8,11 @@ namespace nvcc_wrap {
 /// had no part in any of `records`.
 std::string run_summary(const std::vector<Record>& records);
 
+/// The calls to sum up after a build that succeeded. One that failed was then a probe, whatever its
+/// name, unless we refused it: the build may have gone on without its CUDA part.
+std::vector<Record> without_failed_probes(std::vector<Record> records);
+
+/// Whether any of `records` made a part of the build.
+bool built_anything(const std::vector<Record>& records);
+
 }  // namespace nvcc_wrap

@@ -1,0 +1,33 @@
+"""What `run` adds to GCC's compiles of files that need no remedy."""
+from pathlib import Path
+
+from .measuring import cpu_ratio, program, show
+
+FILES = 8
+SOURCES = {
+    "C++ file": ("cpp", """#include <cuda_runtime_api.h>
+#include <map>
+#include <string>
+int count(const std::string& word) { std::map<std::string, int> seen; return ++seen[word] + cudaDeviceSynchronize(); }
+"""),
+    "C file": ("c", """#include <cuda_runtime_api.h>
+#include <math.h>
+#include <stdio.h>
+""" + "".join(f"""void scale_{n}(float* v, int count) {{
+  for (int i = 0; i < count; ++i) v[i] = sqrtf(v[i] * {n});
+  if (cudaDeviceSynchronize()) puts("failed");
+}}
+""" for n in range(20))),
+    "one-line C++ file": ("cpp", "int x;\n"),
+}
+
+
+def run(wrapper: str, rounds: int) -> None:
+    headers = next(Path(program("nvcc")).resolve().parents[1].glob("**/cuda_runtime_api.h")).parent
+    for name, (extension, text) in SOURCES.items():
+        Path(f"a.{extension}").write_text(text)
+        Path("Makefile").write_text("all:\n" + FILES * f"\tgcc -O2 -I{headers} -c a.{extension}\n")
+        make = [program("make")]
+        for allow, budget in (("none", 1.02), ("all", 1.05)):
+            ratio = cpu_ratio([wrapper, "run", f"--wrap-allow={allow}", "--", *make], make, rounds)
+            show(f"run, GCC on a {name}, allow={allow}: CPU time", ratio, "x", budget)

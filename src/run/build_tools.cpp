@@ -1,0 +1,103 @@
+#include "nvcc_wrap/run/build_tools.h"
+
+#include <fmt/format.h>
+
+#include "embedded/remember.cmake.h"
+#include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/error.h"
+#include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/run/build_environment.h"
+#include "nvcc_wrap/run/last_words.h"
+
+namespace nvcc_wrap {
+namespace {
+
+Offers current_offers() {
+  return renew_offers(environment_value(variable_name("nvcc")));
+}
+
+/// `how` comes before the assignment that would mend it.
+void tell_of_missing(const MissingNvcc& missing, const Offers& offers, std::string_view how) {
+  const std::string way_out =
+      offers.nvcc.empty() ? "install a CUDA toolkit, or put its bin on PATH"
+      : missing.variable.empty()
+          ? "change that path to " + offers.nvcc
+          : fmt::format("{} {}={}", how, missing.variable, shell_quote(missing.value));
+  add_last_words(Said::on_failure,
+                 fmt::format("the build names {}, which does not exist.\nto mend it: {}",
+                             missing.path, way_out));
+}
+
+bool configures(const Words& cmake) {
+  constexpr std::string_view kOtherModes =
+      "-E -P -N -h -H -version -help -usage --build --install --open --workflow --find-package "
+      "--version --usage --system-information --check-build-system --regenerate-during-build";
+  const auto modes = split(kOtherModes, " ");
+  return cmake.size() > 1 && !any_of(cmake, [&](const std::string& word) {
+           return has(modes, word) || word.starts_with("--help") ||
+                  word.starts_with("--list-presets");
+         });
+}
+
+}  // namespace
+
+ProcessSpec prepared_make(ProcessSpec make) {
+  Offers offers = current_offers();
+  const Makefiles makefiles = Makefiles::read_by(make.command);
+  Variables given;
+  for (const auto& offer : offers.variables) {
+    if (makefiles.can_be_given(offer.first, given))
+      given[offer.first] = offer.first == "NVCC" ? offers.nvcc : offers.toolkit;
+  }
+  for (const MissingNvcc& missing : makefiles.missing_nvccs(offers.toolkit, given)) {
+    if (!missing.is_default || offers.nvcc.empty()) {
+      tell_of_missing(missing, offers, "give make the argument");
+    } else {
+      // A make below this one is offered only the usual names again, so any other has to stay.
+      (offers.variables.contains(missing.variable) ? given : make.variables)[missing.variable] =
+          missing.value;
+    }
+  }
+  offers.variables = given;
+  make.variables.merge(offers.marked());
+  return make;
+}
+
+ProcessSpec prepared_cmake(ProcessSpec cmake) {
+  if (!configures(cmake.command)) return cmake;
+  cmake.variables = current_offers().marked();
+  try {
+    // Unlike -D, this leaves a value of the user's alone. A folder never comes to depend on a file
+    // with CMakeTmp in its name.
+    const std::string first = fmt::format(
+        "if(NOT DEFINED CMAKE_PROJECT_INCLUDE_BEFORE)\n"
+        "  set(CMAKE_PROJECT_INCLUDE_BEFORE [==[{}]==] CACHE INTERNAL \"\")\nendif()\n",
+        store_in_cache(embedded::remember_cmake, ".CMakeTmp"));
+    cmake.command.insert(cmake.command.begin() + 1, {"-C", store_in_cache(first, ".cmake")});
+  } catch (const Error& error) {
+    add_last_words(Said::always,
+                   fmt::format("warning: a CMake folder will use nvcc-wrap only under `run`: {}",
+                               error.what()));
+  }
+  return cmake;
+}
+
+void look_for_missing_nvcc(const Words& command) {
+  constexpr Bytes kLargestScript = 1 << 16;
+  Makefiles scripts;
+  for (const char* name : {"NVCC", "CUDACXX"})
+    scripts.read(fmt::format("{}={}", name, environment_value(name)));
+  if (is_one_of(base_name(command.front()), {"make", "gmake"})) return;  // It has been read.
+  for (const std::string& word : command) {
+    const std::string file = read_file(word, kLargestScript).value_or("");
+    const bool is_script = file.starts_with("#!") || word.ends_with(".sh") || word.ends_with(".py");
+    scripts.read(replace_all(is_script ? file : word, ";", "\n"));
+  }
+  if (scripts.missing_nvccs("", {}).empty()) return;
+  const Offers offers = current_offers();
+  for (const MissingNvcc& missing : scripts.missing_nvccs(offers.toolkit, {}))
+    tell_of_missing(missing, offers, "set");
+}
+
+}  // namespace nvcc_wrap

@@ -1,0 +1,74 @@
+// On a miss, ccache first has the compiler preprocess. If that fails, it stores nothing, and
+// becomes the compiler in its own process. So we fail that call, and leave word for the next one.
+
+#include "nvcc_wrap/run/cache_in_front.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "nvcc_wrap/base/environment.h"
+#include "nvcc_wrap/base/error.h"
+#include "nvcc_wrap/base/files.h"
+#include "nvcc_wrap/nvcc/command.h"
+#include "nvcc_wrap/nvcc/find_nvcc.h"
+
+namespace nvcc_wrap {
+namespace {
+
+/// ccache sets it for all that it runs.
+constexpr const char* kCcacheOff = "CCACHE_DISABLE";
+
+std::vector<pid_t> we_and_near_ancestors() {
+  const pid_t parent = getppid();
+  const pid_t grandparent = parent_process_of(parent);
+  return {getpid(), parent, grandparent, parent_process_of(grandparent)};
+}
+
+std::string word_from(pid_t ccache) {
+  return fmt::format("{}/ccache-{}", cache_directory(), ccache);
+}
+
+void take_over_from_ccache(ParsedFlags& flags) try {
+  for (const pid_t process : we_and_near_ancestors()) {
+    const std::string word = word_from(process);
+    const auto ccache = read_file(word);
+    if (!ccache) continue;
+    unlink(word.c_str());
+    unsetenv(kCcacheOff);
+    flags.settings.insert(flags.settings.begin(),
+                          {"launcher", *ccache, Assignment::Source::flag, "the cache in front"});
+  }
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): without a folder, the call is not cached.
+}
+
+}  // namespace
+
+std::optional<RunningCache> cache_above() {
+  for (const pid_t process : we_and_near_ancestors()) {
+    const std::string program = program_of(process);
+    if (is_one_of(base_name(program), {"ccache", "sccache"})) return RunningCache{process, program};
+  }
+  return std::nullopt;
+}
+
+std::optional<ExitStatus> move_cache_behind(ParsedFlags& flags) {
+  if (is_nested_call()) return std::nullopt;
+  const auto cache = cache_above();
+  if (!cache) {
+    if (std::getenv(kCcacheOff)) take_over_from_ccache(flags);
+    return std::nullopt;
+  }
+  const Command command = parse_command(invocation_of(flags.operands), read_file);
+  if (command.has(Role::informational)) return std::nullopt;
+  const std::string_view name = base_name(cache->program);
+  if (name == "ccache" && command.has(Role::preprocess)) {
+    replace_file(word_from(cache->process), cache->program);
+    return ExitStatus{1};
+  }
+  throw Error(fmt::format(
+      "{0} stands in front of nvcc-wrap, where it would return stale objects. Take it out of the "
+      "command and set NVCC_WRAP_LAUNCHER={0}, or build under `nvcc-wrap run`",
+      name));
+}
+
+}  // namespace nvcc_wrap
