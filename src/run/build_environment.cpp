@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A NAME=value line for each offer.
+/// A NAME=value line for each offer, and one NVCC-PATH=root that spares asking a script again.
 constexpr const char* kOffersVariable = "NVCC_WRAP_INTERNAL_OFFERS";
 
 /// Each names a toolkit's folder. Not all are offered: CMake warns old projects about any variable
@@ -65,7 +65,7 @@ void insist_on_toolkit(Offers& offers, Variables& variables) {
 
 Variables Offers::marked() const {
   Variables all = variables;
-  std::string& lines = all[kOffersVariable];
+  std::string& lines = all[kOffersVariable] = nvcc + "=" + root_of_nvcc + "\n";
   for (const auto& [name, value] : variables) lines += name + "=" + value + "\n";
   return all;
 }
@@ -86,7 +86,9 @@ Offers renew_offers(const std::string& nvcc_setting) {
     const std::string folder = environment_value(name);
     return nvcc_setting.empty() && !folder.empty() && is_executable(folder + "/bin/nvcc");
   });
-  const std::string root = users ? environment_value(*users) : toolkit_root(offers.nvcc);
+  offers.root_of_nvcc = between(earlier, offers.nvcc + "=", "\n");
+  if (!earlier.starts_with(offers.nvcc + "=")) offers.root_of_nvcc = toolkit_root(offers.nvcc);
+  const std::string root = users ? environment_value(*users) : offers.root_of_nvcc;
   offers.toolkit = folder_with_headers(root);
   // PyTorch looks for other libraries under CUDA_HOME too.
   offers.variables = {
@@ -113,6 +115,10 @@ Variables build_environment(const Settings& settings) {
   Offers offers = renew_offers(settings.nvcc);
   if (!settings.nvcc.empty()) {
     insist_on_toolkit(offers, variables);
+    if (settings.assigned.at("nvcc").source == Assignment::Source::user_file) {
+      const Words on_path = programs_on_path("nvcc");
+      variables[kOverruledVariable] = on_path.empty() ? offers.nvcc : on_path.front();
+    }
   } else if (!offers.nvcc.empty() && programs_on_path("nvcc").empty()) {
     variables["PATH"] = path_for(offers.nvcc);
   }

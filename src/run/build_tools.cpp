@@ -46,7 +46,10 @@ ProcessSpec prepared_make(ProcessSpec make) {
   Offers offers = current_offers();
   const Makefiles makefiles = Makefiles::read_by(make.command);
   Variables given;
+  // After -isystem /usr/include, the C++ library no longer finds the C library's headers.
+  const bool is_the_system = is_regular_file(offers.toolkit + "/include/stdlib.h");
   for (const auto& offer : offers.variables) {
+    if (is_the_system && offer.first != "NVCC") continue;
     if (makefiles.can_be_given(offer.first, given))
       given[offer.first] = offer.first == "NVCC" ? offers.nvcc : offers.toolkit;
   }

@@ -18,10 +18,12 @@ namespace {
 /// ccache sets it for all that it runs.
 constexpr const char* kCcacheOff = "CCACHE_DISABLE";
 
-std::vector<pid_t> we_and_near_ancestors() {
-  const pid_t parent = getppid();
-  const pid_t grandparent = parent_process_of(parent);
-  return {getpid(), parent, grandparent, parent_process_of(grandparent)};
+/// To go further than a script or two takes time, so it waits for a sign of ccache.
+std::vector<pid_t> we_and_ancestors() {
+  const std::size_t most = std::getenv(kCcacheOff) ? 16 : 4;
+  std::vector<pid_t> line{getpid(), getppid()};
+  while (line.size() < most && line.back() > 1) line.push_back(parent_process_of(line.back()));
+  return line;
 }
 
 std::string word_from(pid_t ccache) {
@@ -29,7 +31,7 @@ std::string word_from(pid_t ccache) {
 }
 
 void take_over_from_ccache(ParsedFlags& flags) try {
-  for (const pid_t process : we_and_near_ancestors()) {
+  for (const pid_t process : we_and_ancestors()) {
     const std::string word = word_from(process);
     const auto ccache = read_file(word);
     if (!ccache) continue;
@@ -44,7 +46,7 @@ void take_over_from_ccache(ParsedFlags& flags) try {
 }  // namespace
 
 std::optional<RunningCache> cache_above() {
-  for (const pid_t process : we_and_near_ancestors()) {
+  for (const pid_t process : we_and_ancestors()) {
     const std::string program = program_of(process);
     if (is_one_of(base_name(program), {"ccache", "sccache"})) return RunningCache{process, program};
   }

@@ -7,6 +7,7 @@
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/nvcc/find_nvcc.h"
+#include "nvcc_wrap/run/build_environment.h"
 #include "nvcc_wrap/run/build_tools.h"
 #include "nvcc_wrap/run/cache_in_front.h"
 #include "nvcc_wrap/run/hook_library.h"
@@ -37,8 +38,11 @@ Words with_chosen_nvcc(Words call) {
   std::string& named = call.front();
   if (chosen.empty() || !contains(named, "/")) return call;
   const std::string real = behind_stand_in(named);
-  if (!is_same_file(real, chosen) && !is_nvcc_wrap(real))
+  if (const std::string overruled = environment_value(kOverruledVariable); !overruled.empty()) {
+    if (!is_same_file(real, overruled)) return call;
+  } else if (!is_same_file(real, chosen) && !is_nvcc_wrap(real)) {
     add_last_words(Said::unless_quiet, fmt::format("the nvcc setting took the place of {}.", real));
+  }
   named = "nvcc";
   return call;
 }

@@ -13,6 +13,7 @@
 #include "nvcc_wrap/run/cache_in_front.h"
 #include "nvcc_wrap/run/gcc_step.h"
 #include "nvcc_wrap/run/hook_library.h"
+#include "nvcc_wrap/run/hook_protocol.h"
 #include "nvcc_wrap/run/host_call.h"
 
 namespace nvcc_wrap {
@@ -181,7 +182,11 @@ ExitStatus run_cached_host_compile(ProcessSpec cache) {
     return word == "-" || word == "/dev/stdin" || word.starts_with("/dev/fd/");
   };
   if (!has(words, "-c") || any_of(words, is_a_stream)) resume(cache);
-  const ProcessResult plain = run_held(cache);
+  // The compiler may be a script that runs nvcc, which must still be caught.
+  rehook();
+  ProcessSpec untreated = cache;
+  untreated.variables = {{hook::kPassVariable, "1"}, {hook::kHostVariable, ""}};
+  const ProcessResult plain = run_held(untreated);
   const std::string* c_source = find_first(words, is_c_source);
   const auto output = std::ranges::find(words, "-o");
   const auto object = [&] {
@@ -195,7 +200,6 @@ ExitStatus run_cached_host_compile(ProcessSpec cache) {
     cache.variables["CCACHE_DISABLE"] = "1";
     resume(cache);
   }
-  rehook();
   return run_in_foreground({cache.command.begin() + 1, cache.command.end()}, {});
 }
 

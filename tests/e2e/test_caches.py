@@ -64,6 +64,12 @@ class Ccache(Caches):
             self.wrap("--wrap-launcher=ccache", "-c", "saxpy.cu", env={"NVCC_APPEND_FLAGS": " ".join(sass(arch))})
             self.assertImages("saxpy.o", f"sm_{arch}")
 
+    def test_in_front_of_a_script_that_runs_nvcc(self):
+        self.write("kokkos-like", '#!/bin/sh\nnvcc "$@"; exit $?\n')
+        for gpu in (90, 75):
+            self.wrap("run", "--wrap-allow=all", "--wrap-only", f"--wrap-gpus={gpu}", "--", self.ccache, "./kokkos-like", *COMPILE)
+            self.assertImages("out.o", f"sm_{gpu}")
+
     def test_host_objects_are_shared_with_builds_outside_run(self):
         self.write("host.cpp", "int x;\n")
         command = (self.ccache, "g++", "-c", "host.cpp")
@@ -105,6 +111,14 @@ class Sccache(Caches):
             self.build("nvcc-wrap", "run", "--", "sh", "-c", '"$@" 2>/dev/null', "sh", sccache, "nvcc")
         self.assertRegex(self.sh(sccache, "--show-stats").stdout, r"Cache hits +[1-9]")
         self.assertSays(self.sh(sccache, "nvcc-wrap", *COMPILE, ok=False).stderr, "NVCC_WRAP_LAUNCHER=sccache")
+
+    def test_a_static_one_is_named(self):
+        # A stand-in: like the real server, it starts the compiler with its client's variables.
+        self.write("static.c", "#include <sys/wait.h>\n#include <unistd.h>\n"
+                   "int main(int n, char** v) { if (!fork()) execvp(v[1], v + 1); wait(&n); return n != 0; }\n")
+        self.sh("gcc", "-static", "static.c", "-o", "sccache")
+        said = self.wrap("run", "--", "./sccache", "nvcc", *COMPILE, ok=False).stderr
+        self.assertSays(said, "ran without nvcc-wrap", "--wrap-launcher=sccache")
 
     def test_a_host_object_with_a_remedy_is_not_stored(self):
         self.write("old.cpp", "#include <cuda_runtime_api.h>\nint main() { return cudaThreadExit(); }\n")

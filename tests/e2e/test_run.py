@@ -111,6 +111,14 @@ class Makefiles(Run):
         self.write("build.sh", "#!/bin/sh\nSDK=/no/cuda\n$SDK/bin/nvcc --version\n")
         self.assertSays(self.wrap("run", "./build.sh", ok=False).stderr, "set SDK=/")
 
+    def test_a_toolkit_among_the_systems_headers_is_given_only_where_nvcc_needs_it(self):
+        root = self.fake_toolkit("usr")
+        self.link("usr/include", "/usr/include")
+        self.write("own/host.cpp", "#include <cstdlib>\n")
+        env = self.path_with(root / "bin")
+        self.make("CUDA_HOME ?= /no/cuda\nall:\n\tg++ -fsyntax-only -isystem $(CUDA_HOME)/include host.cpp\n", env=env)
+        self.assertEqual(self.make("CUDA_HOME ?= /no/cuda\nall:\n\t@$(CUDA_HOME)/bin/nvcc\n", env=env).stdout, "usr\n")
+
     def test_make_keeps_its_name_and_its_job_slots(self):
         self.write("own/below.mk", "all: a b\na:\n\t@touch a.on; timeout 20 sh -c 'until [ -e b.on ]; do sleep .1; done'\nb:\n\t@touch b.on\n")
         done = self.make("all:\n\t@echo $(MAKE); $(MAKE) -f below.mk\n", "-j2")
@@ -150,6 +158,11 @@ class Variables(Run):
         done = self.script("ls -d .; nvcc", setting)
         self.assertEqual(done.stdout, ".\nprefix\n")
         self.assertSays(done.stderr, "the nvcc setting took the place of")
+
+    def test_a_config_files_nvcc_is_only_a_default(self):
+        self.write("nvcc-wrap/config", f"nvcc = {self.fake_toolkit('usual')}/bin/nvcc\n")
+        done = self.script(f"nvcc; {self.fake_toolkit('named')}/bin/nvcc", env={"XDG_CONFIG_HOME": str(self.dir)})
+        self.assertEqual((done.stdout, done.stderr), ("usual\nnamed\n", ""))
 
     def test_settings_reach_calls_in_other_folders(self):
         self.write("launch", '#!/bin/sh\necho launched >&2\nexec "$@"\n')

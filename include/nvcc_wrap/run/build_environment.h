@@ -8,12 +8,17 @@ namespace nvcc_wrap {
 /// The variables that pass on `settings` to a build, and lead it to the toolkit. Throws Error.
 Variables build_environment(const Settings& settings);
 
+/// If it is set, the nvcc setting takes the place of this nvcc alone. A config file's setting is a
+/// default, which must not overrule a project that names its toolkit.
+inline constexpr const char* kOverruledVariable = "NVCC_WRAP_INTERNAL_OVERRULED";
+
 // Builds and users count on CUDA_PATH, NVCC and the like, so `run` offers those that are not set.
 // They must never displace the build's own choice, so make and CMake are each given theirs afresh.
 
 struct Offers {
   std::string nvcc;     ///< Empty if there is no toolkit.
-  std::string toolkit;  ///< The folder that has its bin and include.
+  std::string toolkit;  ///< The folder with bin and include, of the user's choice or else of nvcc.
+  std::string root_of_nvcc;
   Variables variables;
 
   /// `variables`, with one more that tells later processes that they are ours.
