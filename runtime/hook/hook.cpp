@@ -136,7 +136,7 @@ void catch_program(const Process& process) {
     hand_over(process, kNvcc, process.program);
   } else if (process.runs("make") || process.runs("gmake")) {
     hand_over(process, kMake, process.program);
-  } else if (process.runs("cmake")) {
+  } else if (process.runs("cmake") || process.runs("cmake3")) {
     if (!equal(process.argv[1], "-E")) hand_over(process, kCmake, process.program);
   } else if (process.runs("cc1") || process.runs("cc1plus") || process.runs("collect2")) {
     catch_gcc_step(process);

@@ -7,7 +7,7 @@ function(add_hook name flags)
   target_include_directories(${name} PRIVATE include)
   # Nothing may make it need a library: see runtime/hook/README.md.
   target_compile_options(${name} PRIVATE ${flags} -O2 -fno-builtin -fno-exceptions
-    -fno-stack-protector -fno-sanitize=all -fvisibility-inlines-hidden)
+    -fno-lto -fno-stack-protector -fno-sanitize=all -fvisibility-inlines-hidden)
   target_link_options(${name} PRIVATE ${flags} -nostdlib -fno-sanitize=all -s
     LINKER:-z,defs,-z,initfirst,-z,noseparate-code,--as-needed)
   set_target_properties(${name} PROPERTIES PREFIX "" UNITY_BUILD OFF
@@ -25,6 +25,6 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
 elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   target_link_libraries(hook PRIVATE c)
 endif()
-set_source_files_properties(${hook_carrier} PROPERTIES
+set_source_files_properties(${hook_carrier} PROPERTIES COMPILE_OPTIONS -fno-lto
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 embed_files(nvcc_wrap_run runtime/cmake/remember.cmake)

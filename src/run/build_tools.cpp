@@ -87,19 +87,26 @@ ProcessSpec prepared_cmake(ProcessSpec cmake) {
 }
 
 void look_for_missing_nvcc(const Words& command) {
-  constexpr Bytes kLargestScript = 1 << 16;
-  Makefiles scripts;
-  for (const char* name : {"NVCC", "CUDACXX"})
-    scripts.read(fmt::format("{}={}", name, environment_value(name)));
   if (is_one_of(base_name(command.front()), {"make", "gmake"})) return;  // It has been read.
+  constexpr Bytes kLargestScript = 1 << 16;
+  std::string text =
+      fmt::format("NVCC={} CUDACXX={}", environment_value("NVCC"), environment_value("CUDACXX"));
   for (const std::string& word : command) {
     const std::string file = read_file(word, kLargestScript).value_or("");
     const bool is_script = file.starts_with("#!") || word.ends_with(".sh") || word.ends_with(".py");
-    scripts.read(replace_all(is_script ? file : word, ";", "\n"));
+    text += "\n" + (is_script ? file : word);
   }
-  if (scripts.missing_nvccs("", {}).empty()) return;
+  // In a shell, each word may be an assignment.
+  Makefiles words;
+  for (const std::string_view line : split(text, "\n")) {
+    for (std::string_view word : split(line.substr(0, line.find('#')), " \t;")) {
+      consume(word, "-D");
+      words.read(word);
+    }
+  }
+  if (words.missing_nvccs("", {}).empty()) return;
   const Offers offers = current_offers();
-  for (const MissingNvcc& missing : scripts.missing_nvccs(offers.toolkit, {}))
+  for (const MissingNvcc& missing : words.missing_nvccs(offers.toolkit, {}))
     tell_of_missing(missing, offers, "set");
 }
 

@@ -110,11 +110,9 @@ int run_command(const Words& arguments) {
   const ExitStatus status = run_in_foreground(command, variables, [&] { lookout.look(); });
   unhook();
 
-  if (!status.succeeded() && status.signal == 0) look_for_missing_nvcc(command);
-  if (!records.empty()) {
-    const std::vector<Record> calls = read_call_log(read_file(records).value_or("")).records;
-    write_all(STDERR_FILENO, closing_text(calls, settings, status));
-  }
+  const std::vector<Record> calls = read_call_log(read_file(records).value_or("")).records;
+  if (!status.succeeded() && status.signal == 0 && calls.empty()) look_for_missing_nvcc(command);
+  if (!records.empty()) write_all(STDERR_FILENO, closing_text(calls, settings, status));
   scratch.remove();
   if (status.signal != 0) end_by_signal(status.signal);
   return status.code;

@@ -16,8 +16,12 @@
 namespace nvcc_wrap {
 namespace {
 
-bool descends_from_us(pid_t process) {
-  while (process > 1 && process != getpid()) process = parent_process_of(process);
+/// Whether it is our descendant, and not by way of a call that was caught, or its cache's server.
+bool is_run_by_the_build(pid_t process) {
+  for (; process > 1 && process != getpid(); process = parent_process_of(process)) {
+    const std::string program = program_of(process);
+    if (is_nvcc_wrap(program) || base_name(program) == "sccache") return false;
+  }
   return process == getpid();
 }
 
@@ -36,7 +40,7 @@ void tell_if_it_escaped(pid_t process) {
   // This comes second, because a process that has just ended seems to have no variables.
   const std::string nvcc = program_of(process);
   if (!variables || contains(*variables, kUnhookedVariable) || base_name(nvcc) != "nvcc" ||
-      !is_toolkit_nvcc(nvcc) || !descends_from_us(process))
+      !is_toolkit_nvcc(nvcc) || !is_run_by_the_build(process))
     return;
   tell_of_uncaught(
       nvcc, "the build cleared or replaced LD_PRELOAD, by which nvcc is caught",

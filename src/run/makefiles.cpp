@@ -147,7 +147,7 @@ MissingNvcc Makefiles::trace(const std::string& path, const std::string& toolkit
   }
   for (const auto& [name, value] : on_command_line_) names.push_back(name);
   // Others follow the one in which the path is written out.
-  std::ranges::stable_partition(names, [&](const std::string& name) {
+  std::stable_partition(names.begin(), names.end(), [&](const std::string& name) {
     return any_of(values_of(name, ours),
                   [](const std::string& value) { return value.starts_with('/'); });
   });
@@ -156,6 +156,8 @@ MissingNvcc Makefiles::trace(const std::string& path, const std::string& toolkit
     for (const std::string& name : names) {
       for (const std::string& value : expand("$(" + name + ")", ours)) {
         if ((rest.empty() ? nvcc_in(value) : value + std::string(rest)) != path) continue;
+        // A folder that is there, as in PREFIX ?= /usr/local, may have other uses.
+        if (!rest.empty() && !real_path(value).empty()) continue;
         const bool is_default = defaults_.contains(name) && !outright_.contains(name) &&
                                 !on_command_line_.contains(name) && environment_value(name).empty();
         const std::size_t kept = nvcc.size() - std::min(rest.size(), nvcc.size() - toolkit.size());

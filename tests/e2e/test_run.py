@@ -59,6 +59,10 @@ class Catching(Run):
             done = self.script(f"nvcc -ptx saxpy.cu; {clearing} nvcc -c saxpy.cu", "--wrap-quiet")
             self.assertSays(done.stderr, f"{self.toolkit.nvcc} ran without nvcc-wrap", "LD_PRELOAD")
 
+    def test_a_script_that_clears_the_environment_for_its_nvcc_is_no_escape(self):
+        self.write("site/nvcc", f'#!/bin/sh\nexec env -i PATH=$PATH {self.toolkit.nvcc} "$@"\n')
+        self.assertEqual(self.script("site/nvcc -c saxpy.cu").stderr, "")
+
     def test_many_start_at_once(self):
         env = self.path_with(self.fake_toolkit("busy") / "bin")
         with ThreadPoolExecutor(24) as pool:
@@ -110,6 +114,7 @@ class Makefiles(Run):
             self.assertSays(self.script("make -sC own " + said.partition("the argument ")[2]).stdout, self.release)
         self.write("build.sh", "#!/bin/sh\nSDK=/no/cuda\n$SDK/bin/nvcc --version\n")
         self.assertSays(self.wrap("run", "./build.sh", ok=False).stderr, "set SDK=/")
+        self.assertSays(self.wrap("run", "false", "-DCMAKE_CUDA_COMPILER=/no/nvcc", ok=False).stderr, "set CMAKE_CUDA_COMPILER=/")
 
     def test_a_toolkit_among_the_systems_headers_is_given_only_where_nvcc_needs_it(self):
         root = self.fake_toolkit("usr")

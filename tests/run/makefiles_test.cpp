@@ -56,6 +56,7 @@ TEST_CASE("a missing nvcc is traced to the variable that would mend it") {
   CHECK(mend_for("SDK = /no/7.5\nBASE = $(SDK)\nCU = $(BASE)/bin/nvcc") == "SDK=/cuda");
   CHECK(mend_for("BIN = /no/bin\nall:\n\t$(BIN)/nvcc") == "BIN=/cuda/bin");
   CHECK(mend_for("V = 7\nCU = /no/$(V)/bin/nvcc -O2") == "CU=/cuda/bin/nvcc -O2");
+  CHECK(mend_for("PREFIX ?= /dev\nCU = $(PREFIX)/bin/nvcc") == "CU=/cuda/bin/nvcc");
   CHECK(mend_for("all:\n\t/no/bin/nvcc a.cu") == "=");
   CHECK(mend_for("ifdef X\nCU = /no/bin/nvcc\nelse\nCU = nvcc\nendif") == "none");
 }
