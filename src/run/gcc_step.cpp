@@ -74,6 +74,8 @@ GccStep read_gcc_step(const Words& command) {
     // This is an nvcc that the build reached without us, and it gets no half of a remedy.
     const bool is_nvccs = value == "__NVCC__" || word.ends_with(".cudafe1.cpp");
     if (is_nvccs || is_one_of(word, {"-fpreprocessed", "-lang-asm", "-"})) is_users_text = false;
+    step.hides_errors |= word == "-Wfatal-errors" || word.starts_with("-fmax-errors") ||
+                         word.starts_with("-fmessage-length");
     if (spoils_trial(word)) continue;
     step.trial.push_back(word);
     if (has_value) step.trial.push_back(value);

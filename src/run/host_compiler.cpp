@@ -86,7 +86,9 @@ bool may_miss_something(const OldApiEvidence& evidence) {
 /// Chooses the supply from what the real compiler says. A header that is gone ends the compile at
 /// once, so then it is asked again.
 Supply try_out(const Words& trial, const HeadersInReach& headers, OldApiEvidence evidence) {
-  Supply supply;
+  // The errors of the compile that failed will do, unless they are in another language.
+  Supply supply = choose_supply(evidence);
+  if (!supply.names.empty() && !any_of(supply.names, is_whole_file)) return supply;
   std::size_t known = 0;
   do {
     known = supply.names.size();
@@ -100,15 +102,18 @@ Supply try_out(const Words& trial, const HeadersInReach& headers, OldApiEvidence
 }
 
 /// Nothing unless the source misses something that the toolkit removed.
-std::optional<HostCall> examine_gcc_step(const GccStep& step, const HeadersInReach& headers) {
+std::optional<HostCall> examine_gcc_step(const GccStep& step, const HeadersInReach& headers,
+                                         const std::string& said) {
   const std::string& source = step.source.value();
   const Command command = parse_command({{"-c", source}}, read_file);
   if (classify_trial(command, working_directory()) != Trial::none) return std::nullopt;
   // The name of a source is all that tells the remedy its language.
-  const OldApiEvidence evidence{.toolkit = headers.release,
-                                .text = read_host_source(step),
-                                .sources = {source + (step.is_c ? ".c" : ".cpp")},
-                                .lacks_moved_folders = headers.moved_folder.has_value()};
+  const OldApiEvidence evidence{
+      .toolkit = headers.release,
+      .errors = parse_output(step.hides_errors ? "" : without_escapes(said)).errors(),
+      .text = read_host_source(step),
+      .sources = {source + (step.is_c ? ".c" : ".cpp")},
+      .lacks_moved_folders = headers.moved_folder.has_value()};
   if (!may_miss_something(evidence)) return std::nullopt;
   const Supply supply = try_out(step.trial, headers, evidence);
   if (supply.names.empty() && supply.withheld.empty()) return std::nullopt;
@@ -156,7 +161,7 @@ ExitStatus run_host_compile(const ProcessSpec& compile) {
       (step.is_c && plain.status.succeeded() &&
        calls_removed_function(step.output ? read_file(*step.output).value_or("")
                                           : (plain.streams_merged ? plain.err : plain.out).text()));
-  const auto call = is_suspect ? examine_gcc_step(step, *headers) : std::nullopt;
+  const auto call = is_suspect ? examine_gcc_step(step, *headers, plain.err.text()) : std::nullopt;
   if (call && call->is_treated()) return compile_with_supply(compile, step, *call, *headers);
   show(plain);
   if (call) report_host_call(*call, compile.command, plain.status);
@@ -167,7 +172,7 @@ ExitStatus look_at_failed_compile(const ProcessSpec& compile) {
   constexpr ExitStatus kFailure{1};
   const GccStep step = read_gcc_step(with_response_files(compile.command));
   const auto headers = headers_in_reach(step);
-  const auto call = headers ? examine_gcc_step(step, *headers) : std::nullopt;
+  const auto call = headers ? examine_gcc_step(step, *headers, "") : std::nullopt;
   if (!headers || !call) return kFailure;
   // A subfolder's config file can allow what `run` was not told of. But what went to stdout cannot
   // be taken back.

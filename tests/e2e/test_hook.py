@@ -120,6 +120,12 @@ class HostCompiler(Run):
         self.assertSays(self.summary(done), "old code.cu", "cudaThreadExit", "app", "libnvToolsExt")
         self.assertNotIn("error", done.stderr)
 
+    def test_flags_that_hide_errors_hide_no_name(self):
+        self.write("two.cpp", CALLS_EXIT + "int f() { return cudaThreadSynchronize(); }\n")
+        for flag in ("-Wfatal-errors", "-fmax-errors=1", "-fdiagnostics-format=json", "-fdiagnostics-color=always", "-w"):
+            with self.subTest(flag):
+                self.wrap("run", ALLOW, "--", "g++", flag, f"-I{self.target}/include", "-c", "two.cpp")
+
     def test_a_subfolders_config_file_allows_the_remedy(self):
         self.write("old/.nvcc-wrap.conf", "allow = old-api\n")
         self.write("old/old.cpp", CALLS_EXIT)

@@ -14,6 +14,7 @@ struct GccStep {
   Words depfiles;
   std::optional<std::string> output;  ///< Nothing for stdout.
   bool is_c = false;
+  bool hides_errors = false;  ///< Its flags cut the list of errors short, or fold their lines.
   /// The arguments for a run that writes nothing, and shows every name that is missing as an error.
   Words trial;
 };
