@@ -39,7 +39,7 @@ class Catching(Run):
                 self.assertNotIn("warning", done.stderr)
 
     def test_an_nvcc_that_we_start_is_not_caught_again(self):
-        self.script("nvcc-wrap filter-steps --filter lockstep-warps -- nvcc -arch=sm_80 -ptx saxpy.cu", "--wrap-log=log")
+        self.script("nvcc-wrap filter-steps --filter mark-ptx 75=20 oldest=75 -- nvcc -arch=sm_75 -ptx saxpy.cu", "--wrap-log=log")
         self.assertFalse((self.dir / "log").exists())
 
     def test_a_toolkit_behind_a_link_keeps_its_paths(self):
