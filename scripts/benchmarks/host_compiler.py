@@ -4,7 +4,7 @@ from pathlib import Path
 
 from .measuring import cpu_ratio, measure, program, show
 
-FILES = 8
+FILES = 24  # Enough that the start of `run` and of make weighs little.
 MANY = 50
 SOURCES = {
     "C++ file": ("cpp", """#include <cuda_runtime_api.h>
