@@ -29,7 +29,7 @@ HOST = """
 int clock_{n}(void) {{ {clock} {wait}(); return rate; }}
 """
 OLD = {
-    "arch": "sm_20", "reference": "static texture<float> samples;", "parameter": "", "argument": "",
+    "arch": "sm_30", "reference": "static texture<float> samples;", "parameter": "", "argument": "",
     "fetch": "tex1Dfetch(samples, i)", "shuffle": "__shfl_down(", "wait": "cudaThreadSynchronize",
     "bind": "cudaBindTexture(0, samples, in, count * sizeof *in);",
     "clock": "struct cudaDeviceProp device; cudaGetDeviceProperties(&device, 0); int rate = device.clockRate;",

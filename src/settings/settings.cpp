@@ -109,7 +109,8 @@ constexpr auto kSettings = std::to_array<SettingInfo>({
      "With check, fail as nvcc would and print the repair. With off, only run nvcc.", anyone,
      [](Settings& s, Value v) { s.mode = parse_mode(v); }},
     {"gpus", "auto|none|local|LIST", "auto",
-     "With auto, this machine's GPUs can veto a repair. With none, they are ignored. With local, "
+     "With auto, this machine's GPUs can veto a repair, and get native code from it. With none, "
+     "they are ignored. With local, "
      "or a list such as 8.6,sm_90, those GPUs get native code or the build fails.",
      anyone, [](Settings& s, Value v) { s.gpus = parse_gpu_choice(v); }},
     {"only", "", "off",
@@ -127,7 +128,7 @@ constexpr auto kSettings = std::to_array<SettingInfo>({
      "it counts as over the limit.",
      anyone, [](Settings& s, Value v) { s.shared_limit = parse_shared_budget(v); }},
     {"legacy-warp", "", "off",
-     "Build newer GPUs from pre-7.0 PTX when the source uses shuffles or votes without _sync.",
+     "Give a target of 7.0 or newer the meaning of 6.1, where its shuffles or votes have no _sync.",
      anyone, [](Settings& s, Value v) { s.legacy_warp = parse_switch(v); }},
     {"verbose", "", "off",
      "Show each kernel's resources on each architecture, each attempt and decision, and misuse of "
