@@ -14,14 +14,12 @@ __device__ void contend(int* bins) {
   do { expected = seen; seen = atomicCAS(bin, expected, expected + 1); } while (seen != expected);
 }
 """
-# With -rdc, this one races in NVIDIA's own builds for old targets too, so there it has no reference.
-BROADCAST = "if (t == 31) s[0] = v; v += s[0];"
 # Each counts on a warp's threads staying together. `v` is the thread's value, and `t` its lane.
 LOCKSTEP_IDIOMS = [
     "s[t] = v; s[t] += s[t + 16]; s[t] += s[t + 8]; s[t] += s[t + 4]; s[t] += s[t + 2]; s[t] += s[t + 1]; v = s[0];",
     "g[t] = v; g[t] += g[t + 16]; g[t] += g[t + 8]; g[t] += g[t + 4]; g[t] += g[t + 2]; g[t] += g[t + 1]; v = g[0];",
     "s[t + 16] = v; for (int by = 1; by < 32; by *= 2) s[t + 16] += s[t + 16 - by]; v = s[t + 16];",
-    BROADCAST,
+    "if (t == 31) s[0] = v; v += s[0];",
     "s[t] = v; v = s[31 - t];",
 ]
 # The form without a mask, and the one with it.
@@ -113,7 +111,8 @@ def program_for(seed: int) -> Program:
     flags = ["-w", *rng.choice([[], [], [], ["-O3"], ["-G"], ["-rdc=true"], ["-lineinfo"], ["--threads=2"]])]
     # A list of cubins gives the GPU nothing to run, so the reference gets what was meant for it.
     reference = targets + ([] if has_ptx else [gencode(meant, "compute")])
-    source = source_of(rng, meant < 70, seed % 12 == 0)
-    if "-rdc=true" in flags:
-        source = source.replace(BROADCAST, BROADCAST.replace("; ", "; __syncthreads(); "))
-    return Program(source, flags + targets, settings, flags + reference)
+    # With -rdc, the driver's compile of old PTX can split a warp where CUDA 11.8's own ptxas does not.
+    # So native code is held against native code.
+    if "-rdc=true" in flags and settings in named:
+        reference.append(f"-gencode=arch=compute_{meant},code=sm_90")
+    return Program(source_of(rng, meant < 70, seed % 12 == 0), flags + targets, settings, flags + reference)
