@@ -77,7 +77,7 @@ void take_hook_away(const Process& process) {
   char* list = process.variable(kLoaderVariable);
   const char* ours = process.variable(kLibraryVariable);
   char* at = list && ours ? find(list, ours) : nullptr;
-  for (; at && *ours; ++ours) *at++ = ' ';
+  while (at && *at && *at != ':' && *at != ' ') *at++ = ' ';
 }
 
 /// Lets the compiler go on in a child, which alone returns. Starting nvcc-wrap for each compile
@@ -103,12 +103,61 @@ bool may_link_cuda(const Process& process) {
   return false;
 }
 
-/// Whether a cache poses as nvcc, or has it among the words before the first option.
-bool may_cache_nvcc(const Process& process) {
+/// The name of the compiler that a cache poses as or is given. Null if it has none.
+char* cached_compiler(const Process& process) {
   for (char** word = process.argv; *word && **word != '-'; ++word) {
-    if (past(base_name(*word), "nvcc")) return true;
+    char* name = base_name(*word);
+    if (!equal(name, "ccache") && !equal(name, "sccache") && !find(*word, "=")) return name;
+  }
+  return nullptr;
+}
+
+bool is_host_compiler(char* name) {
+  return !past(name, "nvcc") &&
+         (equal(name, "cc") || equal(name, "c++") || find(name, "gcc") || find(name, "g++") ||
+          find(name, "clang") || find(name, "-cc") || find(name, "-c++"));
+}
+
+bool names_old_api(char* allowed) {
+  return allowed && (find(allowed, "old-api") || find(allowed, "all"));
+}
+
+bool config_may_allow_old_api(const char* path) {
+  const long file = system_call(SYS_openat, AT_FDCWD, address(path), O_RDONLY | O_NONBLOCK);
+  if (file < 0) return false;
+  char text[8192];
+  const long length = system_call(SYS_read, file, address(text), sizeof text - 1);
+  system_call(SYS_close, file);
+  text[length < 0 ? 0 : length] = '\0';
+  char* setting = find(text, "allow");
+  return setting && names_old_api(past(setting, "allow"));
+}
+
+/// The build can allow what `run` was not told of, in a variable or in a folder's config file.
+/// After a failure it is too late for a compile that writes to a pipe, or that a cache stores.
+bool may_treat_host_code(const Process& process) {
+  const char* when = process.variable(kHostVariable);
+  if (!equal(when, kAfterFailure)) return equal(when, kAtStart);
+  if (names_old_api(process.variable("NVCC_WRAP_ALLOW"))) return true;
+  char path[PATH_MAX + 32];
+  for (long end = system_call(SYS_getcwd, address(path), PATH_MAX) - 1; end >= 0; --end) {
+    if (path[end] != '/' && path[end] != '\0') continue;
+    char* to = path + end;
+    for (const char* from = "/.nvcc-wrap.conf"; (*to++ = *from++);) {
+    }
+    if (config_may_allow_old_api(path)) return true;
   }
   return false;
+}
+
+void catch_cache(const Process& process) {
+  char* compiler = cached_compiler(process);
+  if (!compiler) return;
+  if (!is_host_compiler(compiler)) {
+    hand_over(process, kCache, process.program);
+  } else if (may_treat_host_code(process)) {
+    hand_over(process, kHostCache, process.program);
+  }
 }
 
 void catch_gcc_step(const Process& process) {
@@ -118,7 +167,7 @@ void catch_gcc_step(const Process& process) {
     return;
   if (process.runs("collect2")) {
     if (may_link_cuda(process)) hand_over(process, kLink, process.program);
-  } else if (equal(when, kAtStart)) {
+  } else if (may_treat_host_code(process)) {
     hand_over(process, kCompile, process.program);
   } else {
     hand_over_if_it_fails(process);
@@ -128,8 +177,7 @@ void catch_gcc_step(const Process& process) {
 void catch_program(const Process& process) {
   if (process.runs("nvcc-wrap")) return;
   if (process.runs("ccache") || process.runs("sccache")) {
-    if (may_cache_nvcc(process) || equal(process.variable(kHostVariable), kAtStart))
-      hand_over(process, kCache, process.program);
+    catch_cache(process);
   } else if (equal(base_name(process.started), "nvcc")) {
     hand_over(process, kNvcc, process.started, place_of_script(process));
   } else if (past(base_name(process.program), "nvcc")) {

@@ -23,8 +23,9 @@ inline char* find(char* text, const char* part) {
   return nullptr;
 }
 
-inline const char* base_name(const char* path) {
-  const char* name = path;
+template <class Char>
+Char* base_name(Char* path) {
+  Char* name = path;
   for (; *path; ++path) {
     if (*path == '/') name = path + 1;
   }

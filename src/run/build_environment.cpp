@@ -63,20 +63,38 @@ void insist_on_toolkit(Offers& offers, Variables& variables) {
 
 }  // namespace
 
+std::string without_mark(const std::string& path) {
+  return path.starts_with("/./") ? path.substr(2) : path;
+}
+
+bool is_usual_offer(std::string_view name) {
+  return name == "NVCC" || has(kRootVariables, name);
+}
+
+bool treats_host_code(const Settings& settings) {
+  return settings.mode == Mode::repair && has(allowed_remedies(settings), &kOldApi);
+}
+
 Variables Offers::marked() const {
-  Variables all = variables;
+  Variables all;
   std::string& lines = all[kOffersVariable] = nvcc + "=" + root_of_nvcc + "\n";
-  for (const auto& [name, value] : variables) lines += name + "=" + value + "\n";
+  for (const auto& [name, value] : variables) {
+    all[name] = value.starts_with('/') ? "/." + without_mark(value) : value;
+    lines += name + "=" + all[name] + "\n";
+  }
   return all;
 }
 
 Offers renew_offers(const std::string& nvcc_setting) {
   const std::string earlier = environment_value(kOffersVariable);
+  Offers offers;
   for (const std::string_view line : split(earlier, "\n")) {
     const std::string name(line.substr(0, line.find('=')));
-    if (environment_value(name) == after(line, "=")) unsetenv(name.c_str());
+    if (environment_value(name) != after(line, "=")) continue;
+    // The Makefile that it mended may export it to others.
+    if (!is_usual_offer(name)) offers.variables[name] = after(line, "=");
+    unsetenv(name.c_str());
   }
-  Offers offers;
   try {
     offers.nvcc = fs::absolute(find_nvcc({.nvcc = nvcc_setting}).path);
   } catch (const Error&) {
@@ -91,8 +109,8 @@ Offers renew_offers(const std::string& nvcc_setting) {
   const std::string root = users ? environment_value(*users) : offers.root_of_nvcc;
   offers.toolkit = folder_with_headers(root);
   // PyTorch looks for other libraries under CUDA_HOME too.
-  offers.variables = {
-      {"CUDA_HOME", root}, {"CUDA_PATH", offers.toolkit}, {"CUDA_INSTALL_PATH", offers.toolkit}};
+  offers.variables.insert(
+      {{"CUDA_HOME", root}, {"CUDA_PATH", offers.toolkit}, {"CUDA_INSTALL_PATH", offers.toolkit}});
   std::erase_if(offers.variables, [](const auto& offer) {
     return !real_path(environment_value(offer.first)).empty();
   });
@@ -125,8 +143,7 @@ Variables build_environment(const Settings& settings) {
   variables.merge(offers.marked());
   // Both would give a wheel that was built for these GPUs to a build for others, and the reverse.
   if (settings.only) variables.insert({{"PIP_NO_CACHE_DIR", "1"}, {"UV_NO_CACHE", "1"}});
-  const bool treats = settings.mode == Mode::repair && has(allowed_remedies(settings), &kOldApi);
-  variables[hook::kHostVariable] = treats                       ? hook::kAtStart
+  variables[hook::kHostVariable] = treats_host_code(settings)   ? hook::kAtStart
                                    : settings.mode == Mode::off ? ""
                                                                 : hook::kAfterFailure;
   return variables;

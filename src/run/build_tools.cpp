@@ -40,6 +40,39 @@ bool configures(const Words& cmake) {
          });
 }
 
+/// What the top CMakeLists.txt and a toolchain file set, as far as `cmake` names them.
+Makefiles set_by_project(const Words& cmake) {
+  std::string text;
+  for (std::string_view word : cmake) {
+    if (!consume(word, "-S") && contains(word, "=")) word = after(word, "=");
+    const std::string path(word);
+    text += read_file(word.ends_with(".cmake") ? path : path + "/CMakeLists.txt").value_or("");
+    if (!text.empty()) text += '\n';
+  }
+  if (text.empty()) text = read_file("CMakeLists.txt").value_or("");
+  Makefiles assignments;
+  for (const std::string_view line : split(text, "\n")) {
+    const auto words = split(line, " \t\r()\"");
+    if (words.size() > 2 && lowercase(words[0]) == "set")
+      assignments.read(fmt::format("{}={}", words[1], words[2]));
+  }
+  return assignments;
+}
+
+/// In a shell, each word may be an assignment, and ${NAME:-value} is a default.
+void read_shell_word(std::string word, Makefiles& assignments) {
+  std::erase(word, '"');
+  const std::string inner(between(word, "${", "}"));
+  const std::size_t sign = inner.find_first_of("-=");
+  if (sign != kNotFound) {
+    const std::string name = inner.substr(0, inner.find_first_of(":-="));
+    assignments.read(name + "?=" + inner.substr(sign + 1));
+    word = replace_all(word, inner, name);
+    if (word == name + "=${" + name + "}") return;
+  }
+  assignments.read(word);
+}
+
 }  // namespace
 
 ProcessSpec prepared_make(ProcessSpec make) {
@@ -48,18 +81,18 @@ ProcessSpec prepared_make(ProcessSpec make) {
   Variables given;
   // After -isystem /usr/include, the C++ library no longer finds the C library's headers.
   const bool is_the_system = is_regular_file(offers.toolkit + "/include/stdlib.h");
-  for (const auto& offer : offers.variables) {
-    if (is_the_system && offer.first != "NVCC") continue;
-    if (makefiles.can_be_given(offer.first, given))
-      given[offer.first] = offer.first == "NVCC" ? offers.nvcc : offers.toolkit;
+  for (const auto& [name, value] : offers.variables) {
+    const bool is_root = is_usual_offer(name) && name != "NVCC";
+    if (!(is_root && is_the_system) && makefiles.can_be_given(name, given))
+      given[name] = is_root ? offers.toolkit : value;
   }
   for (const MissingNvcc& missing : makefiles.missing_nvccs(offers.toolkit, given)) {
-    if (!missing.is_default || offers.nvcc.empty()) {
-      tell_of_missing(missing, offers, "give make the argument");
+    if (missing.is_default && !offers.nvcc.empty()) {
+      given[missing.variable] = missing.value;
     } else {
-      // A make below this one is offered only the usual names again, so any other has to stay.
-      (offers.variables.contains(missing.variable) ? given : make.variables)[missing.variable] =
-          missing.value;
+      tell_of_missing(
+          missing, offers,
+          missing.is_override ? "change the Makefile to set" : "give make the argument");
     }
   }
   offers.variables = given;
@@ -69,7 +102,10 @@ ProcessSpec prepared_make(ProcessSpec make) {
 
 ProcessSpec prepared_cmake(ProcessSpec cmake) {
   if (!configures(cmake.command)) return cmake;
-  cmake.variables = current_offers().marked();
+  const Offers offers = current_offers();
+  cmake.variables = offers.marked();
+  for (const MissingNvcc& missing : set_by_project(cmake.command).missing_nvccs(offers.toolkit, {}))
+    tell_of_missing(missing, offers, "change the project's CMake file to set");
   try {
     // Unlike -D, this leaves a value of the user's alone. A folder never comes to depend on a file
     // with CMakeTmp in its name.
@@ -96,17 +132,16 @@ void look_for_missing_nvcc(const Words& command) {
     const bool is_script = file.starts_with("#!") || word.ends_with(".sh") || word.ends_with(".py");
     text += "\n" + (is_script ? file : word);
   }
-  // In a shell, each word may be an assignment.
   Makefiles words;
   for (const std::string_view line : split(text, "\n")) {
     for (std::string_view word : split(line.substr(0, line.find('#')), " \t;")) {
       consume(word, "-D");
-      words.read(word);
+      read_shell_word(std::string(word), words);
     }
   }
   if (words.missing_nvccs("", {}).empty()) return;
   const Offers offers = current_offers();
-  for (const MissingNvcc& missing : words.missing_nvccs(offers.toolkit, {}))
+  for (const MissingNvcc& missing : words.missing_nvccs(offers.toolkit, offers.variables))
     tell_of_missing(missing, offers, "set");
 }
 

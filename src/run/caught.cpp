@@ -36,6 +36,7 @@ bool leads_to_us_or_a_cache(const std::string& nvcc) {
 Words with_chosen_nvcc(Words call) {
   const std::string chosen = environment_value(variable_name("nvcc"));
   std::string& named = call.front();
+  named = without_mark(named);
   if (chosen.empty() || !contains(named, "/")) return call;
   const std::string real = behind_stand_in(named);
   if (const std::string overruled = environment_value(kOverruledVariable); !overruled.empty()) {
@@ -61,6 +62,19 @@ ExitStatus serve_nvcc(ProcessSpec nvcc, NvccCaller call) {
   return call(with_chosen_nvcc(nvcc.command));
 }
 
+ExitStatus serve_host_cache(const ProcessSpec& cache) {
+  if (environment_value(hook::kHostVariable).empty() || !treats_host_code(load_settings({})))
+    resume(cache);
+  return run_cached_host_compile(cache);
+}
+
+bool is_script_for_nvcc(const std::string& name) {
+  constexpr Bytes kMostRead = 1 << 16;
+  const Words paths = contains(name, "/") ? Words{name} : programs_on_path(name);
+  const std::string text = paths.empty() ? "" : read_file(paths.front(), kMostRead).value_or("");
+  return text.starts_with("#!") && contains(lowercase(text), "nvcc");
+}
+
 ExitStatus serve_cache(ProcessSpec cache, NvccCaller call) {
   Words compile = cache.command;
   compile.front() = base_name(cache.called_as.value());  // It may pose as the compiler.
@@ -73,8 +87,17 @@ ExitStatus serve_cache(ProcessSpec cache, NvccCaller call) {
     resume(cache);
   }
   if (!names_nvcc(compile.front())) {
-    if (environment_value(hook::kHostVariable) != hook::kAtStart) resume(cache);
-    return run_cached_host_compile(cache);
+    if (is_script_for_nvcc(compile.front())) {
+      setenv(variable_name("launcher").c_str(), cache.command.front().c_str(), 1);
+      rehook();
+      exec_process({.command = compile});
+    }
+    // It may still lead to nvcc. So it must not hit what was stored without us, and has to
+    // preprocess, which is when move_cache_behind() takes over.
+    setenv("CCACHE_NAMESPACE", (environment_value("CCACHE_NAMESPACE") + "nvcc-wrap").c_str(), 1);
+    unsetenv("CCACHE_DEPEND");
+    setenv("CCACHE_NODEPEND", "1", 1);
+    return serve_host_cache(cache);
   }
   compile = with_chosen_nvcc(compile);
   compile.insert(compile.begin(), cache.command.front());
@@ -91,6 +114,7 @@ ExitStatus serve_caught_program(const Words& arguments, NvccCaller call) {
     program.command.front() = arguments[2];
     if (kind == hook::kNvcc) return serve_nvcc(program, call);
     if (kind == hook::kCache) return serve_cache(program, call);
+    if (kind == hook::kHostCache) return serve_host_cache(program);
     if (kind == hook::kMake) resume(prepared_make(program));
     if (kind == hook::kCmake) resume(prepared_cmake(program));
     if (kind == hook::kCompile) return run_host_compile(program);

@@ -81,7 +81,7 @@ std::string closing_text(const std::vector<Record>& calls, const Settings& setti
   using enum Said;
   if (!status.succeeded())
     return run_summary(calls) + last_words({always, unless_quiet, on_failure});
-  const std::string warnings = last_words({always}) + warning_on_idle_gpus_setting(calls, settings);
+  std::string warnings = last_words({always}) + warning_on_idle_gpus_setting(calls, settings);
   if (settings.quiet) return warnings;
   return run_summary(without_failed_probes(calls)) + last_words({unless_quiet}) + warnings +
          saving_hint(calls, settings) + launch_warning(calls, settings);

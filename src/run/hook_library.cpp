@@ -27,28 +27,48 @@ namespace {
 
 const std::string_view kHook(hook_start, hook_end);
 
-// The loader complains of a library of the wrong word size. So on x86 the path ends in $PLATFORM,
-// which it replaces with one of these names.
+// The loader complains of a library of the wrong word size. So where 32-bit programs can run, the
+// path ends in $PLATFORM, which it replaces with the processor's name. If a shell or make expands
+// that first, nothing is left of it, or LATFORM.
 #ifdef NVCC_WRAP_HOOK_32
 const std::string_view kHook32(hook_32_start, hook_32_end);
-constexpr const char* kNameForLoader = "$PLATFORM";
 const std::initializer_list<std::pair<const char*, std::string_view>> kHookFiles{
-    {"x86_64", kHook},
-    {"haswell", kHook},
-    {"xeon_phi", kHook},
-    {"i686", kHook32},
-    {"i586", kHook32}};
+    {"", kHook},         {"LATFORM", kHook}, {"x86_64", kHook}, {"haswell", kHook},
+    {"xeon_phi", kHook}, {"i686", kHook32},  {"i586", kHook32}};
 #else
-constexpr const char* kNameForLoader = "native";
-const std::initializer_list<std::pair<const char*, std::string_view>> kHookFiles{{"native", kHook}};
+const std::initializer_list<std::pair<const char*, std::string_view>> kHookFiles{{"", kHook}};
 #endif
 
-/// The files stay, since a daemon that the build starts goes on loading them. Anyone may read
-/// them, since a program in the build may change its user.
+const char* ending_for_loader() {
+  const bool has_two_sizes = kHookFiles.size() > 1 && is_regular_file("/lib/ld-linux.so.2");
+  return has_two_sizes && environment_value("PLATFORM").empty() ? "$PLATFORM" : "";
+}
+
+/// Whether no other user can rename what we make in `folder`.
+bool keeps_our_entries(const std::string& folder) {
+  struct stat info {};
+  return stat(folder.c_str(), &info) == 0 &&
+         ((info.st_mode & S_ISVTX) || (info.st_uid == geteuid() && !(info.st_mode & S_IWOTH)));
+}
+
+/// $XDG_STATE_HOME or ~/.local/state. It is not made in another user's home.
+std::string own_state_folder() {
+  std::string folder = xdg_folder("XDG_STATE_HOME", ".local/state").value_or("");
+  std::filesystem::path existing = folder;
+  while (existing.has_relative_path() && real_path(existing).empty())
+    existing = existing.parent_path();
+  if (!is_own_folder(real_path(existing), S_IWOTH)) return "";
+  std::error_code refused;
+  std::filesystem::create_directories(folder, refused);
+  return folder;
+}
+
+/// Returns what the files' paths start with. They stay, since a daemon that the build starts goes
+/// on loading them. Anyone may read them, since a program in the build may change its user.
 std::optional<std::string> store_hook_under(const std::string& parent) try {
   struct statvfs disk {};
   if (!parent.starts_with('/') || !is_plain_path(parent) || statvfs(parent.c_str(), &disk) != 0 ||
-      (disk.f_flag & ST_NOEXEC))
+      (disk.f_flag & ST_NOEXEC) || !keeps_our_entries(parent))
     return std::nullopt;
   const std::string folder = fmt::format("{}/nvcc-wrap-hook-{}", parent, geteuid());
   if (mkdir(folder.c_str(), 0755) == 0) chmod(folder.c_str(), 0755);
@@ -58,17 +78,19 @@ std::optional<std::string> store_hook_under(const std::string& parent) try {
   for (const auto& [name, library] : kHookFiles) {
     if (read_file(stem + name) != library) replace_file(stem + name, library, 0644);
   }
-  return stem + kNameForLoader;
+  return stem;
 } catch (const Error&) {
   return std::nullopt;
 }
 
-/// Not in the cache, nor by choice in TMPDIR: builds empty those.
-std::string store_hook() {
-  for (const std::string& parent : {std::string("/tmp"), temporary_directory()}) {
-    if (const auto path = store_hook_under(parent)) return *path;
+/// A shared folder comes last: if ours is deleted there, another user can make it again. The cache
+/// is not used, as builds empty it, and the runtime folder goes when the user logs out.
+std::optional<std::string> store_hook() {
+  for (const std::string& parent : {own_state_folder(), environment_value("XDG_RUNTIME_DIR"),
+                                    std::string("/tmp"), temporary_directory()}) {
+    if (auto stem = store_hook_under(parent)) return stem;
   }
-  return store_in_memory(kHook);
+  return std::nullopt;
 }
 
 /// The loader's list as it was before unhook().
@@ -79,10 +101,11 @@ std::string hooked_list;
 void install_hook() {
   const std::string program = own_path();
   if (program.empty()) throw Error("cannot find this program's own path: /proc is not mounted");
-  const std::string library = store_hook();
+  const auto stem = store_hook();
+  const std::string library = stem ? *stem + ending_for_loader() : store_in_memory(kHook);
   const std::string users = environment_value(hook::kLoaderVariable);
   hooked_list = users.empty() ? library : users + ":" + library;
-  setenv(hook::kLibraryVariable, library.c_str(), 1);
+  setenv(hook::kLibraryVariable, stem.value_or(library).c_str(), 1);
   setenv(hook::kProgramVariable, program.c_str(), 1);
   rehook();
 }
@@ -92,9 +115,12 @@ void unhook() {
   if (library.empty()) return;
   setenv(kUnhookedVariable, "1", 1);
   hooked_list = environment_value(hook::kLoaderVariable);
-  const std::string users = replace_all(replace_all(hooked_list, ":" + library, ""), library, "");
+  Words users;
+  for (const std::string_view entry : split(hooked_list, ": ")) {
+    if (!entry.starts_with(library)) users.emplace_back(entry);
+  }
   unsetenv(hook::kLoaderVariable);
-  if (!users.empty()) setenv(hook::kLoaderVariable, users.c_str(), 1);
+  if (!users.empty()) setenv(hook::kLoaderVariable, join(users, ":").c_str(), 1);
 }
 
 void rehook() {

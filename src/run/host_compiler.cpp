@@ -174,8 +174,7 @@ ExitStatus look_at_failed_compile(const ProcessSpec& compile) {
   const auto headers = headers_in_reach(step);
   const auto call = headers ? examine_gcc_step(step, *headers, "") : std::nullopt;
   if (!headers || !call) return kFailure;
-  // A subfolder's config file can allow what `run` was not told of. But what went to stdout cannot
-  // be taken back.
+  // The hook's look at the settings is a rough one. But what went to stdout cannot be taken back.
   if (call->is_treated() && step.output) return compile_with_supply(compile, step, *call, *headers);
   report_host_call(*call, compile.command, kFailure);
   return kFailure;
@@ -186,7 +185,10 @@ ExitStatus run_cached_host_compile(ProcessSpec cache) {
   const auto is_a_stream = [](const std::string& word) {
     return word == "-" || word == "/dev/stdin" || word.starts_with("/dev/fd/");
   };
-  if (!has(words, "-c") || any_of(words, is_a_stream)) resume(cache);
+  const bool is_assembly = has(words, "-S");
+  if (!(is_assembly || has(words, "-c") || has(words, "-fsyntax-only")) ||
+      any_of(words, is_a_stream))
+    resume(cache);
   // The compiler may be a script that runs nvcc, which must still be caught.
   rehook();
   ProcessSpec untreated = cache;
@@ -195,8 +197,9 @@ ExitStatus run_cached_host_compile(ProcessSpec cache) {
   const std::string* c_source = find_first(words, is_c_source);
   const auto output = std::ranges::find(words, "-o");
   const auto object = [&] {
-    return words.end() - output > 1 ? output[1]
-                                    : std::filesystem::path(*c_source).stem().native() + ".o";
+    return words.end() - output > 1
+               ? output[1]
+               : std::filesystem::path(*c_source).stem().native() + (is_assembly ? ".s" : ".o");
   };
   if (plain.status.succeeded() ? !c_source || !calls_removed_function(MappedFile(object()).bytes())
                                : plain.status.signal != 0)

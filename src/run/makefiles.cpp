@@ -1,6 +1,7 @@
 #include "nvcc_wrap/run/makefiles.h"
 
 #include <getopt.h>
+#include <glob.h>
 
 #include <array>
 
@@ -28,9 +29,47 @@ std::string nvcc_in(std::string_view command) {
   return "";
 }
 
+/// A command is no toolkit: it may have flags, which only missing_nvccs() can keep.
 bool is_absent_toolkit(const std::string& folder) {
-  return folder.empty() || (folder.starts_with('/') && !is_regular_file(folder + "/bin/nvcc") &&
-                            !is_regular_file(folder + "/include/cuda.h"));
+  return folder.empty() ||
+         (folder.starts_with('/') && nvcc_in(folder).empty() &&
+          !any_of(Words{"/bin/nvcc", "/nvcc", "/include/cuda.h"},
+                  [&](const std::string& file) { return is_regular_file(folder + file); }));
+}
+
+/// A blank inside $(...) separates nothing, and $(wildcard ...) stands for its patterns.
+Words included_words(std::string_view line) {
+  Words words{""};
+  for (int depth = 0; !line.empty();) {
+    if (depth == 0 && consume(line, "$(wildcard ")) continue;
+    const char c = line.front();
+    line.remove_prefix(1);
+    if (depth == 0 && (is_space(c) || c == ')')) {
+      words.emplace_back();
+      continue;
+    }
+    depth += static_cast<int>(c == '(' || c == '{') - static_cast<int>(c == ')' || c == '}');
+    words.back() += c;
+  }
+  std::erase(words, "");
+  return words;
+}
+
+/// `word` with a star for each $(...).
+std::string with_stars(std::string_view word) {
+  std::string pattern;
+  int depth = 0;
+  for (const char c : word) {
+    if (c == '(' || c == '{') ++depth;
+    if (depth == 0) pattern += c == '$' ? '*' : c;
+    if (c == ')' || c == '}') --depth;
+  }
+  return pattern;
+}
+
+/// There are many, and they assign nothing.
+bool names_depfiles(std::string_view text) {
+  return any_of(split(text, " \t,)}"), [](std::string_view word) { return word.ends_with(".d"); });
 }
 
 }  // namespace
@@ -39,6 +78,7 @@ Makefiles Makefiles::read_by(Words command) {
   constexpr auto kOptions = std::to_array<option>({{"directory", required_argument, nullptr, 'C'},
                                                    {"file", required_argument, nullptr, 'f'},
                                                    {"makefile", required_argument, nullptr, 'f'},
+                                                   {"include-dir", required_argument, nullptr, 'I'},
                                                    {}});
   std::vector<char*> argv;
   for (std::string& word : command) argv.push_back(word.data());
@@ -48,7 +88,8 @@ Makefiles Makefiles::read_by(Words command) {
   for (int kind = 0; (kind = getopt_long(static_cast<int>(argv.size()), argv.data(),
                                          "-:C:f:E:I:o:W:O::", kOptions.data(), nullptr)) != -1;) {
     if (kind == 'C') makefiles.folder_ = fs::path(makefiles.folder_) / optarg;
-    if (kind == 'f') files.emplace_back(optarg);
+    if (kind == 'f') files.emplace_back(optarg == std::string_view("-") ? "/dev/stdin" : optarg);
+    if (kind == 'I') makefiles.include_folders_.emplace_back(optarg);
     std::string_view operand = kind == 1 ? optarg : "";
     const std::string name = take_variable_name(operand);
     if (consume(operand, "=")) makefiles.on_command_line_[name] = operand;
@@ -58,51 +99,99 @@ Makefiles Makefiles::read_by(Words command) {
   for (const char* name : {"/GNUmakefile", "/makefile", "/Makefile"}) {
     if (files.empty() && is_regular_file(makefiles.folder_ + name)) files = {name + 1};
   }
-  for (const std::string& file : files) makefiles.is_whole_ &= makefiles.include(file);
+  for (const std::string& file : files) makefiles.include(file);
   return makefiles;
 }
 
-bool Makefiles::include(const std::string& name) {
-  constexpr Bytes kMostRead = 1 << 20;
-  Words paths = transformed(expand(name, {}), [&](const std::string& path) {
-    return (fs::path(folder_) / path).native();
-  });
-  // An unknown start, as in $(TOP)/common.mk, is nearly always this folder or one above it.
-  for (fs::path above = folder_; paths.empty() && above.has_relative_path();
-       above = above.parent_path()) {
-    const std::string guess = above.native() + "/" + name.substr(name.find_last_of(")}") + 1);
-    if (is_regular_file(guess)) paths = {guess};
+Words Makefiles::files_matching(const std::string& pattern) const {
+  Words folders{""};
+  append(folders, include_folders_);
+  for (const std::string& folder : folders) {
+    const fs::path base = fs::path(folder_) / folder;
+    if (is_regular_file(base / pattern)) return {base / pattern};
+    glob_t found{};
+    glob((base / pattern).c_str(), 0, nullptr, &found);
+    Words paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    globfree(&found);
+    if (!paths.empty()) return filtered(paths, is_regular_file);
   }
+  return {};
+}
+
+Words Makefiles::guess_files(const std::string& word) const {
+  const std::string pattern = with_stars(word);
+  Words paths;
+  if (pattern == "*") {
+    if (any_of(values_of(std::string(between(word, "(", ")")), {}), names_depfiles)) return {};
+    for (const char* usual : {"*.mk", "*/*.mk", "[Mm]ake*.*"}) append(paths, files_matching(usual));
+    return paths;
+  }
+  // An unknown start, as in $(TOP)/common.mk, is nearly always this folder or one above it.
+  for (fs::path above = folder_;
+       word.starts_with('$') && paths.empty() && above.has_relative_path();
+       above = above.parent_path())
+    paths = files_matching(above.native() + "/" + pattern.substr(1));
+  return paths.empty() ? files_matching(pattern) : paths;
+}
+
+void Makefiles::include(const std::string& word) {
+  constexpr Bytes kMostRead = 1 << 20;
+  if (names_depfiles(word)) return;
+  const Words lists = expand(word, {});
+  Words paths = lists.empty() ? guess_files(word) : Words();
+  for (const std::string& list : lists) {
+    for (const std::string& name :
+         is_regular_file(fs::path(folder_) / list) ? Words{list} : included_words(list)) {
+      if (!names_depfiles(name)) append(paths, files_matching(name));
+    }
+  }
+  const int doubts = doubts_;
   for (const std::string& path : paths) {
     if (!files_.insert(real_path(path)).second) continue;
+    doubts_ = doubts + (lists.size() == 1 ? 0 : 1);
     // CMake's are many and large, and take nothing from the environment.
     if (const auto text = read_file(path, kMostRead);
         text && !text->starts_with("# CMAKE generated"))
       read(*text);
   }
-  return any_of(paths, is_regular_file);
+  doubts_ = doubts;
+}
+
+void Makefiles::assign(const std::string& name, std::string_view value, bool is_default,
+                       bool is_sure) {
+  if (!nvcc_in(value).empty()) commands_with_nvcc_.insert("$(" + name + ")");
+  if (!contains_any(value, {"$(" + name + ")", "${" + name + "}"})) {
+    (is_default ? defaults_ : outright_)[name].emplace(value);
+    if (is_sure && !is_default) settled_.insert(name);
+  } else if ((value.starts_with("$(or ") || value.starts_with("$(if ")) && value.ends_with(')')) {
+    // As in $(or $(NAME),/opt/cuda), the last argument is a default.
+    value.remove_suffix(1);
+    defaults_[name].emplace(trim(value.substr(value.rfind(',') + 1)));
+  }
 }
 
 void Makefiles::read(std::string_view makefile) {
   // After `ifndef NVCC` or the like, a plain assignment is a default too.
   std::set<std::string_view> tested;
   for (std::string_view line : split(makefile, "\n")) {
+    const bool is_sure = doubts_ == 0 && !line.starts_with('\t');
     line = trim(line.substr(0, line.find('#')));
     std::string command(line);
-    if (consume(line, "export ") || consume(line, "-")) line = trim(line);
+    const bool is_override = consume(line, "override ");
+    if (consume(line, "export ") || consume(line, "-") || is_override) line = trim(line);
     const std::string name = take_variable_name(line);
     line = trim(line);
     const bool is_default = consume(line, "?=");
     if (is_default || consume(line, "=") || consume(line, ":=") || consume(line, "::=")) {
-      (is_default || tested.contains(name) ? defaults_ : outright_)[name].emplace(trim(line));
-      if (!nvcc_in(line).empty()) commands_with_nvcc_.insert("$(" + name + ")");
+      assign(name, trim(line), is_default || tested.contains(name), is_sure);
+      if (is_override) overridden_.insert(name);
     } else if (is_one_of(name, {"ifdef", "ifndef", "ifeq", "ifneq"})) {
+      ++doubts_;
       for (const std::string_view word : split(line, " \t$(){},'\"")) tested.insert(word);
+    } else if (name == "endif") {
+      --doubts_;
     } else if (is_one_of(name, {"include", "sinclude"})) {
-      for (const std::string_view file : split(line, " \t")) {
-        if (!file.ends_with(".d") && !include(std::string(file)) && command.starts_with("include"))
-          is_whole_ = false;
-      }
+      for (const std::string& word : included_words(line)) include(word);
     } else if (std::erase(command, '"'); !nvcc_in(command).empty()) {
       commands_with_nvcc_.insert(nvcc_in(command));
     }
@@ -110,7 +199,8 @@ void Makefiles::read(std::string_view makefile) {
 }
 
 bool Makefiles::can_be_given(const std::string& name, const Variables& ours) const {
-  if (!defaults_.contains(name)) return !outright_.contains(name) && is_whole_;
+  // make would export the Makefile's own value, which then overrules the defaults of a make below.
+  if (!defaults_.contains(name)) return !settled_.contains(name);
   // A command's default may have flags, which only missing_nvccs() can keep.
   return name != "NVCC" && all_of(defaults_.at(name), [&](const std::string& written) {
            const Words folders = expand(written, ours);
@@ -162,7 +252,7 @@ MissingNvcc Makefiles::trace(const std::string& path, const std::string& toolkit
                                 !on_command_line_.contains(name) && environment_value(name).empty();
         const std::size_t kept = nvcc.size() - std::min(rest.size(), nvcc.size() - toolkit.size());
         return {path, name, rest.empty() ? replace_all(value, path, nvcc) : nvcc.substr(0, kept),
-                is_default};
+                is_default, overridden_.contains(name)};
       }
     }
   }
@@ -170,7 +260,8 @@ MissingNvcc Makefiles::trace(const std::string& path, const std::string& toolkit
 }
 
 std::set<std::string> Makefiles::values_of(const std::string& name, const Variables& ours) const {
-  if (on_command_line_.contains(name)) return {on_command_line_.at(name)};
+  if (on_command_line_.contains(name) && !overridden_.contains(name))
+    return {on_command_line_.at(name)};
   std::set<std::string> values;
   const std::string inherited = ours.contains(name) ? ours.at(name) : environment_value(name);
   if (inherited.empty() && defaults_.contains(name)) values = defaults_.at(name);

@@ -108,7 +108,7 @@ std::vector<Record> without_failed_probes(std::vector<Record> records) {
 bool built_anything(const std::vector<Record>& records) {
   return any_of(records, [](const Record& call) {
     return call.exit_status == 0 && call.trial == Trial::none && call.phase != Phase::preprocess &&
-           (call.runs_on || is_link(call.phase));
+           call.runs_on && !(is_link(call.phase) && call.sources.empty());
   });
 }
 

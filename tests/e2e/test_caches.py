@@ -70,6 +70,21 @@ class Ccache(Caches):
             self.wrap("run", "--wrap-allow=all", "--wrap-only", f"--wrap-gpus={gpu}", "--", self.ccache, "./kokkos-like", *COMPILE)
             self.assertImages("out.o", f"sm_{gpu}")
 
+    def test_in_front_of_a_script_it_gives_nothing_that_was_stored_outside_run(self):
+        self.write("nvcc_wrapper", '#!/bin/sh\nexec nvcc "$@"\n')
+        self.write("indirect", '#!/bin/sh\nexec $COMPILER "$@"\n')
+        for script in ("./nvcc_wrapper", "./indirect"):
+            for mode in ({}, {"CCACHE_DEPEND": "1"}):
+                with self.subTest(script, mode=mode):
+                    env = mode | {"COMPILER": "nvcc"}
+                    command = (self.ccache, script, *sass(80), "-MD", "-MF", "out.d", "-c", "saxpy.cu", "-o", "out.o")
+                    self.sh(*command, env=env)
+                    for _ in range(2):
+                        before = self.hits()
+                        self.wrap("run", "--wrap-only", "--wrap-gpus=9.0", "--", *command, env=env)
+                        self.assertImages("out.o", "sm_90")
+                    self.assertEqual(self.hits(), before + 1)
+
     def test_host_objects_are_shared_with_builds_outside_run(self):
         self.write("host.cpp", "int x;\n")
         command = (self.ccache, "g++", "-c", "host.cpp")

@@ -56,6 +56,16 @@ class Programs(Run):
         self.write("shows/nvcc", "#!/bin/sh\necho $LD_PRELOAD\n")
         self.assertEqual(self.script("shows/nvcc", env={"LD_PRELOAD": "./own.so"}).stdout, "./own.so\n")
 
+    def test_a_build_may_expand_the_loaders_list(self):
+        self.write("adds.mk", f"export LD_PRELOAD += libm.so.6\nall:\n\t@{COMPILE} saxpy.cu\n")
+        self.write("passes.mk", f"all:\n\t@env LD_PRELOAD=$(LD_PRELOAD) {COMPILE} saxpy.cu\n")
+        shell = f'sh -c "LD_PRELOAD=$LD_PRELOAD {COMPILE} saxpy.cu"'
+        for command, env in (("make -f adds.mk", {}), ("make -f passes.mk", {}), (shell, {}), (shell, {"PLATFORM": "linux"})):
+            with self.subTest(command, env=env):
+                done = self.script(command, env=env, timeout=60)
+                self.assertNotIn("ld.so", done.stderr)
+                self.assertSays(self.summary(done), "dropped sm_35")
+
     def test_the_hook_needs_no_library(self):
         hook = self.environment()["LD_PRELOAD"].replace("$PLATFORM", "x86_64")
         self.assertNotIn("NEEDED", self.sh("readelf", "-d", hook).stdout)
@@ -75,6 +85,15 @@ class Folders(Run):
             os.chown(self.home, 65534, 65534)
         self.sh("sh", "-c", build, env={"XDG_CACHE_HOME": str(cache)})
         self.assertEqual(list((cache / "nvcc-wrap").glob("????????????????.h")), [])
+
+    def test_the_hook_lies_where_no_other_user_can_replace_it(self):
+        def parent(**variables):
+            return self.environment(env=variables)["LD_PRELOAD"].partition("/nvcc-wrap-hook-")[0]
+
+        self.assertEqual(parent(), f"{self.home}/.local/state")
+        self.assertEqual(parent(HOME="/proc/none", XDG_RUNTIME_DIR=str(self.dir)), str(self.dir))
+        self.dir.chmod(0o777)
+        self.assertEqual(parent(HOME=str(self.dir), XDG_RUNTIME_DIR=str(self.dir)), "/tmp")
 
     def test_no_folder_allows_programs(self):
         # The program itself may lie under /tmp, so it gets a mount of its own.
@@ -131,6 +150,16 @@ class HostCompiler(Run):
         self.write("old/old.cpp", CALLS_EXIT)
         self.script(f"cd old; g++ -I{self.target}/include -c old.cpp")
         self.assertSays(self.sh("nm", "-u", "old/old.o").stdout, "cudaDeviceReset")
+        self.write("old/below/Makefile", f"all:\n\t$(CXX) -I{self.target}/include -c ../old.cpp\n")
+        for compiler in ("g++ -pipe", "ccache g++"):
+            self.wrap("run", "--", "make", "-C", "old/below", f"CXX={compiler}")
+            self.assertSays(self.sh("nm", "-u", "old/below/old.o").stdout, "cudaDeviceReset")
+        self.script(f"NVCC_WRAP_ALLOW=old-api g++ -pipe -I{self.target}/include -c old/old.cpp")
+
+    def test_assembly_is_served_behind_ccache(self):
+        self.write("old.cpp", CALLS_EXIT)
+        self.wrap("run", ALLOW, "--", tool("ccache"), "g++", f"-I{self.target}/include", "-S", "old.cpp")
+        self.assertSays((self.dir / "old.s").read_text(), "cudaDeviceReset")
 
     def test_a_linker_that_speaks_another_language(self):
         self.write("old.c", "int cudaThreadExit(void);\nint main(void) { return cudaThreadExit(); }\n")

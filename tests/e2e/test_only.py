@@ -47,7 +47,7 @@ class Only(Sandbox):
         self.assertSays(self.wrap(*link, env={"NVCC_WRAP_GPUS": "7.5"}).stderr, "will not run on 7.5", "built only for sm_86", "from clean")
         libraries = self.toolkit.nvcc.parents[1]
         host_link = ("run", "--", "g++", "main.o", f"-L{libraries}/lib64", f"-L{libraries}/lib", "-lcudart_static", "-o", "app")
-        self.assertEqual(self.wrap(*host_link).stderr, "")
+        self.assertNotIn("will not run", self.wrap(*host_link).stderr)
         self.assertSays(self.wrap(*host_link, env={"NVCC_WRAP_GPUS": "7.5"}).stderr, "will not run on 7.5", "kernels in app")
 
     def test_objects_of_different_lists_link_as_they_would_have(self):

@@ -48,7 +48,8 @@ class Catching(Run):
         theirs = self.sh("nvcc", "-M", "saxpy.cu", env=env).stdout
         self.assertSays(theirs, f"{self.dir}/cuda/")
         self.assertEqual(self.wrap("-M", "saxpy.cu", env=env).stdout, theirs)
-        self.assertEqual(self.script("nvcc -M saxpy.cu", env=env).stdout, theirs)
+        for name in ("nvcc", "$NVCC"):
+            self.assertEqual(self.script(f"{name} -M saxpy.cu", env=env).stdout, theirs)
 
     def test_a_program_that_only_has_a_like_name_is_left_alone(self):
         shutil.copy(shutil.which("printf"), self.dir / "nvcc_test")
@@ -104,7 +105,54 @@ class Makefiles(Run):
         other = self.fake_toolkit("other")
         text = ("CUDA_PATH ?= /no/a\nNVCC ?= /no/b/bin/nvcc -O2\nSDK ?= /no/c\n"
                 "all:\n\t@echo $(CUDA_PATH) $(NVCC); echo $(SDK)/bin/nvcc\n")
-        self.assertEqual(self.make(text, env=self.path_with(other / "bin")).stdout, f"{other} {other}/bin/nvcc -O2\n{other}/bin/nvcc\n")
+        self.assertEqual(self.make(text, env=self.path_with(other / "bin")).stdout, f"/.{other} /.{other}/bin/nvcc -O2\n/.{other}/bin/nvcc\n")
+
+    def test_a_variable_that_the_build_sets_stays(self):
+        usual, other = self.fake_toolkit("usual"), self.fake_toolkit("other")
+        self.write("own/Makefile", f"CUDA_HOME ?= {other}\nall:\n\t@$(CUDA_HOME)/bin/nvcc\n")
+        self.write("top.mk", f"all:\n\t@cd own && CUDA_HOME={usual} $(MAKE)\n")
+        done = self.script(f"make -sC own; env CUDA_HOME={usual} make -sC own; make -sf top.mk; export CUDA_HOME={usual}; make -sC own",
+                           env=self.path_with(usual / "bin"))
+        self.assertEqual(done.stdout.split(), ["other", "usual", "usual", "usual"])
+
+    def test_a_mended_default_does_not_overrule_a_make_below(self):
+        usual, other = self.fake_toolkit("usual"), self.fake_toolkit("other")
+        self.write("own/chooses.mk", f"SDK ?= {other}\nall:\n\t@$(SDK)/bin/nvcc\n")
+        self.write("own/inherits.mk", "all:\n\t@$(SDK)/bin/nvcc\n")
+        for export, below, used in (("", "chooses", "other"), ("export ", "inherits", "usual")):
+            text = f"{export}SDK ?= /no/cuda\nall:\n\t@$(SDK)/bin/nvcc; $(MAKE) -f {below}.mk\n"
+            self.assertEqual(self.make(text, env=self.path_with(usual / "bin")).stdout.split(), ["usual", used])
+
+    def test_in_doubt_the_variables_are_given(self):
+        env = self.path_with(self.fake_toolkit("usual") / "bin")
+        for start in ("DEPS = $(patsubst %.o,%.d,a.o)\ninclude $(DEPS)", "OBJS = a.o\ninclude $(OBJS:.o=.d)", "include $(shell echo a.d)",
+                      "NVCC := $(NVCC) -O2", "ifeq ($(OS),Windows_NT)\nNVCC = nvcc.exe\nendif", "CUDA_HOME := $(or $(CUDA_HOME),/no/cuda)"):
+            with self.subTest(start):
+                done = self.make(start + "\nall:\n\t@$(NVCC) -c a.cu\n\t@$(CUDA_HOME)/bin/nvcc\n%.d:\n\t@touch $@\n", env=env)
+                self.assertEqual(done.stdout, "usual\nusual\n")
+
+    def test_a_default_is_found_however_it_is_included(self):
+        env, other = self.path_with(self.fake_toolkit("usual") / "bin"), self.fake_toolkit("other")
+        rule = "\nall:\n\t@$(CUDA_PATH)/bin/nvcc\n"
+        for default, used in (("/no/cuda", "usual\n"), (other, "other\n")):
+            for name in ("a.mk", "Makefile.Linux", "inc/b.inc"):
+                self.write(f"own/{name}", f"CUDA_PATH ?= {default}\n")
+            for start in ("include *.mk", "include Makefile.$(shell uname)", "include b.inc", "include $(shell echo a.mk)"):
+                with self.subTest(start, used=used):
+                    self.assertEqual(self.make(start + rule, "-I", "inc", env=env).stdout, used)
+            self.write("given", f"CUDA_PATH ?= {default}{rule}")
+            self.assertEqual(self.script("make -sf - <given", env=env).stdout, used)
+        self.assertEqual(self.make("", "-f", "-", input="CUDA_PATH ?= /no/cuda" + rule, env=env).stdout, "usual\n")
+
+    def test_an_nvcc_that_is_not_there_is_named_in_each_spelling(self):
+        said = self.make("override SDK = /no/cuda\nall:\n\t@$(SDK)/bin/nvcc\n", ok=False).stderr
+        self.assertSays(said, "change the Makefile to set SDK=/")
+        for text in ('SDK="${SDK:-/no/cuda}"\n"$SDK"/bin/nvcc', "${SDK:-/no/cuda}/bin/nvcc", ": ${SDK:=/no/cuda}\n$SDK/bin/nvcc"):
+            self.write("build.sh", f"#!/bin/sh\n{text} --version\n")
+            said = self.wrap("run", "./build.sh", ok=False).stderr
+            self.assertSays(self.script(said.partition("to mend it: set ")[2].strip() + " ./build.sh").stdout, self.release)
+        self.write("p/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nset(CMAKE_CUDA_COMPILER /no/cuda/bin/nvcc)\nproject(p CUDA)\n")
+        self.assertSays(self.script("cmake -S p -B b", ok=False).stderr, "CMake file to set CMAKE_CUDA_COMPILER=/")
 
     def test_the_advice_on_an_nvcc_that_is_not_there_works(self):
         for text in ("SDK = /no/cuda\nCOMPILER := $(SDK)/bin/nvcc $(FLAGS)\n", "COMPILER = /no/cuda/bin/nvcc -O2\n"):
@@ -136,7 +184,7 @@ class Variables(Run):
         outside = self.path_with(root / "bin")
         env = self.environment(env=outside)
         self.assertEqual([env[name] for name in ("CUDA_PATH", "CUDA_HOME", "CUDA_INSTALL_PATH", "NVCC", "PATH")],
-                         [str(root)] * 3 + [f"{root}/bin/nvcc", outside["PATH"]])
+                         [f"/.{root}"] * 3 + [f"/.{root}/bin/nvcc", outside["PATH"]])
         self.assertFalse({"CUDA_ROOT", "CUDAToolkit_ROOT", "COMPILER_PATH", "CUDACXX", "PIP_NO_CACHE_DIR"} & env.keys())
 
     def test_every_layout_gets_its_headers_and_its_own_nvcc(self):
@@ -152,7 +200,7 @@ class Variables(Run):
         other = self.fake_toolkit("other")
         chosen = {"CUDA_ROOT": str(other), "NVCC": f"ccache {other}/bin/nvcc -ccbin g++", "CUDACXX": "/usr/bin/clang++"}
         env = self.environment(env=chosen)
-        self.assertEqual({name: env[name] for name in [*chosen, "CUDA_HOME"]}, chosen | {"CUDA_HOME": str(other)})
+        self.assertEqual({name: env[name] for name in [*chosen, "CUDA_HOME"]}, chosen | {"CUDA_HOME": f"/.{other}"})
         self.assertSays(self.script("$CUDA_ROOT/bin/nvcc --version; test -e $CUDA_ROOT/include/cuda.h", f"--wrap-nvcc={self.toolkit.nvcc}", env=chosen).stdout, self.release)
 
     def test_the_nvcc_setting_displaces_no_other_program(self):
@@ -267,6 +315,15 @@ class Summary(Run):
             self.assertSays(self.script("nvcc --version; nvcc -M saxpy.cu", *settings).stderr, "no CUDA code was built")
             self.assertNotIn("no CUDA code", self.script(f"{COMPILE} saxpy.cu", *settings).stderr)
         self.assertEqual(self.script("true").stderr, "")
+
+    def test_a_link_alone_builds_no_cuda_code(self):
+        self.write("main.cu", "__global__ void k() {}\nint main() {}\n")
+        self.write("host.c", "int main(void) {}\n")
+        only = ("--wrap-gpus=9.0", "--wrap-only", "--wrap-quiet")
+        self.assertNotIn("no CUDA code", self.script("nvcc -dc main.cu", *only).stderr)
+        self.assertNotIn("no CUDA code", self.script("nvcc main.cu", *only).stderr)
+        for link in ("nvcc -arch=sm_90 main.o", "gcc host.c -L$CUDA_PATH/lib -L$CUDA_PATH/lib64 -lcudart"):
+            self.assertSays(self.script(link, *only).stderr, "no CUDA code was built")
 
     def test_only_turns_off_the_caches_of_wheels(self):
         only = ("--wrap-only", "--wrap-gpus=9.0")

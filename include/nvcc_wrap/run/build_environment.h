@@ -8,6 +8,9 @@ namespace nvcc_wrap {
 /// The variables that pass on `settings` to a build, and lead it to the toolkit. Throws Error.
 Variables build_environment(const Settings& settings);
 
+/// Whether GCC's compiles may get a remedy. Throws Error.
+bool treats_host_code(const Settings& settings);
+
 /// If it is set, the nvcc setting takes the place of this nvcc alone. A config file's setting is a
 /// default, which must not overrule a project that names its toolkit.
 inline constexpr const char* kOverruledVariable = "NVCC_WRAP_INTERNAL_OVERRULED";
@@ -21,9 +24,15 @@ struct Offers {
   std::string root_of_nvcc;
   Variables variables;
 
-  /// `variables`, with one more that tells later processes that they are ours.
+  /// `variables`, with one more that tells later processes that they are ours. Each path starts
+  /// with
+  /// /./, so that it differs from the same path when the build sets that.
   Variables marked() const;
 };
+
+std::string without_mark(const std::string& path);
+/// Whether it names a toolkit or nvcc in any project. Other offers mend one Makefile's default.
+bool is_usual_offer(std::string_view name);
 
 /// Takes earlier offers out of our environment, and makes those that fit it now.
 Offers renew_offers(const std::string& nvcc_setting);

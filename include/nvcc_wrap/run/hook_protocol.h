@@ -13,6 +13,7 @@ inline constexpr const char* kCommand = "caught";
 
 inline constexpr const char* kNvcc = "nvcc";
 inline constexpr const char* kCache = "cache";
+inline constexpr const char* kHostCache = "host-cache";  ///< One in front of GCC or Clang.
 inline constexpr const char* kMake = "make";
 inline constexpr const char* kCmake = "cmake";
 inline constexpr const char* kCompile = "compile";               ///< GCC's cc1 or cc1plus.
@@ -20,7 +21,7 @@ inline constexpr const char* kFailedCompile = "failed-compile";  ///< One that h
 inline constexpr const char* kLink = "link";                     ///< GCC's collect2.
 
 inline constexpr const char* kLoaderVariable = "LD_PRELOAD";
-/// The hook's entry in that list.
+/// What the hook's entry in that list starts with.
 inline constexpr const char* kLibraryVariable = "NVCC_WRAP_INTERNAL_HOOK";
 /// The path of nvcc-wrap.
 inline constexpr const char* kProgramVariable = "NVCC_WRAP_INTERNAL_PROGRAM";

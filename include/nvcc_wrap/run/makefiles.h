@@ -12,9 +12,10 @@ using Variables = std::map<std::string, std::string>;
 /// An nvcc that a build names, and that is not there.
 struct MissingNvcc {
   std::string path;
-  std::string variable;     ///< The one that holds it or its folder; empty if there is none.
-  std::string value;        ///< What that would have to be.
-  bool is_default = false;  ///< The environment can then set it.
+  std::string variable;      ///< The one that holds it or its folder; empty if there is none.
+  std::string value;         ///< What that would have to be.
+  bool is_default = false;   ///< The environment can then set it.
+  bool is_override = false;  ///< Not even an argument of make's can.
 };
 
 /// What the Makefiles of one call of make assign. Asking make would run the project's commands, so
@@ -27,7 +28,7 @@ class Makefiles {
   void read(std::string_view makefile);
 
   /// Whether to set `name`, which would take the place of a default such as `NVCC ?= nvcc -O2`. It
-  /// may replace only the default of a toolkit that is not there.
+  /// may replace only the default of a toolkit that is not there. In doubt, it is set.
   bool can_be_given(const std::string& name, const Variables& ours) const;
   /// `toolkit` is the folder of the one that could serve instead.
   std::vector<MissingNvcc> missing_nvccs(const std::string& toolkit, const Variables& ours) const;
@@ -37,18 +38,24 @@ class Makefiles {
   Words expand(const std::string& value, const Variables& ours) const;
 
  private:
-  /// False if it cannot be found.
-  bool include(const std::string& name);
+  void include(const std::string& word);
+  /// The files that `word` may stand for, although only make can work it out.
+  Words guess_files(const std::string& word) const;
+  Words files_matching(const std::string& pattern) const;
+  void assign(const std::string& name, std::string_view value, bool is_default, bool is_sure);
   std::set<std::string> values_of(const std::string& name, const Variables& ours) const;
   MissingNvcc trace(const std::string& path, const std::string& toolkit,
                     const Variables& ours) const;
 
   std::string folder_ = ".";
   std::set<std::string> files_;
-  bool is_whole_ = true;  ///< Every file that make must include was read.
+  Words include_folders_;
+  int doubts_ = 0;  ///< The conditionals and guessed files around the line that is being read.
   Variables on_command_line_;
   std::map<std::string, std::set<std::string>> defaults_;
   std::map<std::string, std::set<std::string>> outright_;
+  std::set<std::string> settled_;  ///< Surely assigned, whatever the environment has.
+  std::set<std::string> overridden_;
   std::set<std::string> commands_with_nvcc_;  ///< A variable that holds one stands as $(NAME).
 };
 

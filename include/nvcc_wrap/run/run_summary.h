@@ -12,7 +12,7 @@ std::string run_summary(const std::vector<Record>& records);
 /// name, unless we refused it: the build may have gone on without its CUDA part.
 std::vector<Record> without_failed_probes(std::vector<Record> records);
 
-/// Whether any of `records` made a part of the build.
+/// Whether any of `records` compiled device code for the build. A link only uses what is there.
 bool built_anything(const std::vector<Record>& records);
 
 }  // namespace nvcc_wrap
