@@ -108,7 +108,7 @@ def program_for(seed: int) -> Program:
     targets, meant, has_ptx = choose_targets(rng)
     named = [["--wrap-gpus=9.0"], ["--wrap-gpus=9.0", "--wrap-only"]]
     settings = rng.choice([["--wrap-gpus=none"], ["--wrap-gpus=auto"]] * 2 + named if has_ptx else named)
-    flags = ["-w", *rng.choice([[], [], [], ["-O3"], ["-G"], ["-rdc=true"], ["-lineinfo"], ["--threads=2"]])]
+    flags = ["-w", *rng.choice(["", "", "", "-O3", "-G", "-rdc=true", "-lineinfo", "--threads=2"]).split()]
     # A list of cubins gives the GPU nothing to run, so the reference gets what was meant for it.
     reference = targets + ([] if has_ptx else [gencode(meant, "compute")])
     # With -rdc, the driver's compile of old PTX can split a warp where CUDA 11.8's own ptxas does not.

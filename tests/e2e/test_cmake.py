@@ -68,7 +68,8 @@ class SystemCMake(Projects):
         self.write("none/CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(none NONE)\n")
         run = ["nvcc-wrap", "run", "--"]
         self.assertEqual(self.configure("none", 0, under=run).stderr, "")
-        self.sh("grep", "-ri", "nvcc.wrap", "b", ok=False)
+        # CMake itself may be installed in nvcc-wrap-tools.
+        self.sh("grep", "-riP", "nvcc.wrap(?!-tools)", "b", ok=False)
         self.configure("none", 0, f"-DCMAKE_PROJECT_INCLUDE_BEFORE={self.write('own.cmake', 'message(own)')}")
         self.assertEqual(self.configure("none", 0, under=run).stderr, "own\n")
 

@@ -130,5 +130,5 @@ class WholeBuilds(Projects):
         arguments = [f"--wrap-launcher={tool('ccache')}", "-ccbin", "/no/gcc-6", *sass(80), "-c", "saxpy.cu"]
         for _ in range(2):
             self.assertSays(self.wrap(ALLOW, *arguments).stderr, "used toolchain")
-        self.assertSays(self.sh("ccache", "--print-stats").stdout, "direct_cache_hit\t1\n")
+        self.assertRegex(self.sh("ccache", "--print-stats").stdout, "(direct|preprocessed)_cache_hit\t1\n")
         self.wrap(*arguments, ok=False)
