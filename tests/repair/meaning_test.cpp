@@ -35,7 +35,7 @@ Preprocessed pass_without(std::string_view source, const std::set<int>& skipped)
 
 bool skips_a_chain(const std::string& body, const std::set<int>& skipped_before,
                    const std::set<int>& skipped_after, const char* space = "global") {
-  const std::string source = fmt::format(
+  std::string source = fmt::format(
       "__attribute__(({})) void f(int* v) {{\n{}v[1] = 0;\n}}\n"
       "__attribute__((global)) void other() {{ return; }}\n",
       space, body);
