@@ -4,6 +4,11 @@
 
 namespace nvcc_wrap {
 
+Target with_meaning(const Toolkit& toolkit, Code code, Arch meaning) {
+  const bool is_own_ptx = code.kind == CodeKind::ptx && !toolkit.has_retired(meaning);
+  return is_own_ptx ? ptx_target(meaning) : Target{meaning, code};
+}
+
 bool needs_carrier(const Toolkit& toolkit, const Target& target) {
   return toolkit.has_retired(target.arch) && toolkit.supports(target.code.arch);
 }

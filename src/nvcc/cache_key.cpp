@@ -11,14 +11,10 @@ namespace {
 
 /// The text of the user's files, if any of it can differ between nvcc's passes.
 std::string text_that_one_pass_may_miss(const Command& command) {
-  const auto paths = [&](Role role) {
-    return transformed(command.listed_values(role),
-                       [](const std::string& path) { return replace_all(path, "\"", ""); });
-  };
-  Words roots = paths(Role::pre_include);
+  Words roots = command.listed_paths(Role::pre_include);
   append(roots, command.cuda_sources());
   const SourceReader reader = read_unless_toolkits;
-  const UserSources sources(roots, paths(Role::include_path), reader);
+  const UserSources sources(roots, command.listed_paths(Role::include_path), reader);
   std::string text;
   for (const auto& [path, file] : sources.files()) text += file.text;
   // libcu++, CUB and Thrust have macros of their own that test the architecture.

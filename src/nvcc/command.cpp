@@ -45,6 +45,12 @@ Words Command::listed_values(Role role) const {
   return values;
 }
 
+Words Command::listed_paths(Role role) const {
+  Words paths = listed_values(role);
+  for (std::string& path : paths) std::erase(path, '"');
+  return paths;
+}
+
 Phase Command::phase() const {
   if (has(Role::preprocess) || has(Role::dependencies_only)) return Phase::preprocess;
   if (has(Role::device_link)) return Phase::device_link;  // Here -cubin only picks the format.

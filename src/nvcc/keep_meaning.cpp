@@ -45,14 +45,14 @@ Targets without_lto(const Command& command, const Toolkit& toolkit, const Target
   for (const Target& target : targets) {
     const bool is_lto = target.code.kind == CodeKind::lto || needs_arch_shorthand(command);
     add_once(plain, is_lto && !target.is_ptx() ? proof_of(target) : target);
-    const Arch label = toolkit.has_retired(target.arch) ? target.code.arch.plain() : target.arch;
+    const Target ptx =
+        with_meaning(toolkit, {CodeKind::ptx, target.code.arch.plain()}, target.arch);
     Targets with_ptx = plain;
-    add_once(with_ptx, {target.arch, {CodeKind::ptx, label}});
+    add_once(with_ptx, ptx);
     append(with_ptx, targets);
     const bool has_ptx =
         any_of(plain, [&](const Target& one) { return one.is_ptx() && one.arch == target.arch; });
-    if (is_lto && !has_ptx && assign_carriers(toolkit, with_ptx))
-      add_once(plain, {target.arch, {CodeKind::ptx, label}});
+    if (is_lto && !has_ptx && assign_carriers(toolkit, with_ptx)) add_once(plain, ptx);
   }
   return plain;
 }

@@ -116,13 +116,13 @@ std::vector<Run> RealCompiler::execute(const std::vector<Job>& jobs) {
 
 void RealCompiler::hide_our_headers(Run& build) {
   const Words paths = paths_of_our_headers(build.job.recipe.additions, spelling_of(build.job));
+  if (paths.empty()) return;
   Words depfiles = depfiles_of(command_);
   if (const auto hosts = host_depfile_of(command_)) depfiles.push_back(*hosts);
   if (command_.has(Role::dependencies_only) && !command_.writes_to_stdout())
     append(depfiles, outputs_of(command_));
   for (const std::string& path : paths) hide_from_depfiles(depfiles, path);
-  if (paths.empty() || !command_.has(Role::dependencies_only) || !command_.writes_to_stdout())
-    return;
+  if (!command_.has(Role::dependencies_only) || !command_.writes_to_stdout()) return;
   Spool& listed = build.result.streams_merged ? build.result.err : build.result.out;
   std::string text = listed.text();
   for (const std::string& path : paths) text = without_dependency(text, path);

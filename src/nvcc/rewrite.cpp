@@ -156,6 +156,11 @@ bool needs_arch_shorthand(const Command& command) {
   return command.has(Role::link_time_optimization) && !command.cuda_sources().empty();
 }
 
+bool makes_lto(const Command& command, const Targets& targets) {
+  return command.has(Role::link_time_optimization) ||
+         any_of(targets, [](const Target& target) { return target.code.kind == CodeKind::lto; });
+}
+
 Words target_flags(const Command& command, const Targets& targets) {
   if (needs_arch_shorthand(command) && !targets.empty()) {
     const Target* real = find_first(targets, [](const Target& target) { return !target.is_ptx(); });

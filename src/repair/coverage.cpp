@@ -1,9 +1,9 @@
 #include "nvcc_wrap/repair/coverage.h"
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/cuda/carriers.h"
 #include "nvcc_wrap/repair/candidates.h"
 #include "nvcc_wrap/repair/dead_kernels/rules.h"
-#include "nvcc_wrap/repair/meaning/meanings.h"
 #include "nvcc_wrap/repair/verdict.h"
 
 namespace nvcc_wrap {
@@ -98,6 +98,7 @@ void add_gpu(std::vector<Fallback>& list, const Substitution& targets, Capabilit
 }
 
 Reach gpus_too_small(const Request& request, const Run& build) {
+  if (build.diagnostics.usage.empty()) return {};
   const Targets targets = request.targets_in(build);
   const Evidence evidence{.runs = {{build.index, &build}}};
   return filtered(reach_of(targets), [&](Capability gpu) {

@@ -2,6 +2,7 @@
 
 #include "nvcc_wrap/base/error.h"
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/nvcc/rewrite.h"
 #include "nvcc_wrap/repair/arch_list.h"
 #include "nvcc_wrap/repair/dead_kernels/examiner.h"
 #include "nvcc_wrap/repair/meaning/review.h"
@@ -163,11 +164,8 @@ Job Investigator::probe_job(const Unit& unit, const Target& target) {
           .source = unit,
           .measure = request_.phase != Phase::preprocess};
   // The PTX that a build makes beside LTO code need not be what a probe would make.
-  const bool makes_lto = request_.command.has(Role::link_time_optimization) ||
-                         any_of(request_.asked, [](const AskedTarget& asked) {
-                           return asked.target.code.kind == CodeKind::lto;
-                         });
-  if (unit && !makes_lto) job.ptx = views_.held_ptx(*unit, target.arch);
+  if (unit && !makes_lto(request_.command, targets_of(request_.asked)))
+    job.ptx = views_.held_ptx(*unit, target.arch);
   // It was made for another list of architectures, which the source may care about.
   if (job.ptx && views_.text(*unit).mention("__CUDA_ARCH_LIST__")) job.ptx.reset();
   return job;

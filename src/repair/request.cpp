@@ -47,9 +47,12 @@ bool targets_are_ours_to_change(const Request& request) {
          });
 }
 
+bool is_real_work(const Request& request) {
+  return request.trial == Trial::none && !request.command.has(Role::dry_run);
+}
+
 Policy policy_for(const Request& request, const Settings& settings) {
   const bool dry_run = request.command.has(Role::dry_run);
-  const bool is_real_work = request.trial == Trial::none && !dry_run;
   const bool wants_usage =
       settings.verbose || !settings.log.empty() || settings.shared_limit.is_set();
   const bool toolkits_only = dry_run || request.trial == Trial::configure_check;
@@ -58,10 +61,10 @@ Policy policy_for(const Request& request, const Settings& settings) {
   if (toolkits_only) allowed = others = {};
   return {.scope = toolkits_only ? Policy::Scope::toolkits : Policy::Scope::everyones,
           .check_only = settings.mode == Mode::check,
-          .measure = wants_usage && is_real_work && assembles(request.phase) &&
+          .measure = wants_usage && is_real_work(request) && assembles(request.phase) &&
                      (request.has_sources || request.links()),
-          .local_gpus_may_veto =
-              is_real_work && !settings.only && settings.gpus.kind == GpuChoice::Kind::automatic,
+          .local_gpus_may_veto = is_real_work(request) && !settings.only &&
+                                 settings.gpus.kind == GpuChoice::Kind::automatic,
           .legacy_warp = settings.legacy_warp,
           .legacy_warp_as_last_resort = has(allowed, &kOldApi),
           .budget = settings.shared_limit,
@@ -129,12 +132,12 @@ Request complete_request(Request request, Compiler& compiler) {
   }
   if (request.single_target) keep_one_form(request);
   leave_out_inputs_for_newer_gpus(request);
-  const bool is_real_work = request.trial == Trial::none && !request.command.has(Role::dry_run);
   request.keeps_meaning =
-      is_real_work && (request.has_sources || request.command.has_host_sources());
+      is_real_work(request) && (request.has_sources || request.command.has_host_sources());
   // A C++ file sees only the list of architectures, which matters only to Thrust's names.
   if (!request.has_sources) request.oldest_meaning = thrust_floor(request.toolkit);
-  request.policy.measure |= is_real_work && accepts_oversized_kernels(request.toolkit.version) &&
+  request.policy.measure |= is_real_work(request) &&
+                            accepts_oversized_kernels(request.toolkit.version) &&
                             assembles(request.phase) && request.makes_device_code();
   if (!targets_are_ours_to_change(request)) request.policy.scope = Policy::Scope::nobodys;
   return request;

@@ -8,13 +8,6 @@
 namespace nvcc_wrap {
 namespace {
 
-/// nvcc hands these to a shell, so quotes in them are no part of the path.
-Words paths_given(const Command& command, Role role) {
-  Words paths = command.listed_values(role);
-  for (std::string& path : paths) std::erase(path, '"');
-  return paths;
-}
-
 bool is_unoptimized(const Command& command) {
   return command.has(Role::device_debug) || command.has(Role::fast_compile);
 }
@@ -69,10 +62,10 @@ void SourceViews::amend(const Additions& additions) {
 }
 
 const UserSources& SourceViews::text(const std::string& source) {
-  Words roots = paths_given(command_, Role::pre_include);
+  Words roots = command_.listed_paths(Role::pre_include);
   roots.push_back(source);
   return texts_
-      .try_emplace(source, roots, paths_given(command_, Role::include_path), read_users_file_)
+      .try_emplace(source, roots, command_.listed_paths(Role::include_path), read_users_file_)
       .first->second;
 }
 
@@ -157,7 +150,7 @@ Words SourceViews::files_of(const std::string& source, Arch arch) {
         return Preprocessed(held.text()).user_files();
     }
   }
-  return without_macros(source, arch).user_files();
+  return preprocessed(source, arch).user_files();
 }
 
 bool SourceViews::spells_any(const std::string& source, Arch arch, const Words& parts) {

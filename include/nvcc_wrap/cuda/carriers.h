@@ -26,6 +26,9 @@ struct Carried {
   Arch meaning_of(Arch arch) const { return meanings.contains(arch) ? meanings.at(arch) : arch; }
 };
 
+/// `code` with `meaning`. PTX is labelled as its meaning wherever the toolkit has that.
+Target with_meaning(const Toolkit& toolkit, Code code, Arch meaning);
+
 /// Whether the toolkit has the code of `target`, and has retired its virtual architecture.
 bool needs_carrier(const Toolkit& toolkit, const Target& target);
 

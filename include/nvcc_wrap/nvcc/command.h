@@ -76,6 +76,8 @@ struct Command {
   std::string value(Role role) const;
   /// The list_items() of every value given.
   Words listed_values(Role role) const;
+  /// The same for paths. nvcc hands these to a shell, so quotes in them are no part of the path.
+  Words listed_paths(Role role) const;
 
   Phase phase() const;
   bool links() const { return is_link(phase()); }

@@ -25,6 +25,8 @@ Invocation rewrite(const Command& command, const Edit& edit, const FileStore& st
 
 /// nvcc takes -dlto beside a CUDA source only with a single -arch.
 bool needs_arch_shorthand(const Command& command);
+/// Whether a build of `targets` leaves any code to link-time optimisation.
+bool makes_lto(const Command& command, const Targets& targets);
 /// The flags that ask `command` for exactly `targets`.
 Words target_flags(const Command& command, const Targets& targets);
 /// Asks for `targets` and changes nothing else.

@@ -25,8 +25,7 @@ struct Offers {
   Variables variables;
 
   /// `variables`, with one more that tells later processes that they are ours. Each path starts
-  /// with
-  /// /./, so that it differs from the same path when the build sets that.
+  /// with "/./", so that it differs from the same path when the build sets that.
   Variables marked() const;
 };
 

@@ -44,11 +44,6 @@ std::vector<Arch> later_meanings(const Request& request, const Target& target) {
   });
 }
 
-Target with_meaning(const Toolkit& toolkit, Code code, Arch meaning) {
-  const bool is_own_ptx = code.kind == CodeKind::ptx && !toolkit.has_retired(meaning);
-  return is_own_ptx ? ptx_target(meaning) : Target{meaning, code};
-}
-
 std::set<Arch> meanings_needing_lockstep(const Request& request, const Plan& plan) {
   // Code that demands a newer architecture in so many words may count on its threads drifting
   // apart, as a lock does. Code with a newer instruction cannot have the old mark.

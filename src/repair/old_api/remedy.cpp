@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "nvcc_wrap/base/lists.h"
+#include "nvcc_wrap/nvcc/rewrite.h"
 #include "nvcc_wrap/repair/old_api/certain_failure.h"
 #include "nvcc_wrap/repair/old_api/headers.h"
 #include "nvcc_wrap/repair/source_views.h"
@@ -31,10 +32,8 @@ const Run* users_own_run(const Compiler& compiler) {
 /// them, or get them as legacy-warp gives them.
 bool lacks_warp_functions(const Request& request, const Targets& targets, const OldApiText& text) {
   // Our functions need the PTX marked for lockstep wherever a warp can split.
-  const bool makes_lto =
-      request.command.has(Role::link_time_optimization) ||
-      any_of(targets, [](const Target& one) { return one.code.kind == CodeKind::lto; });
-  if (request.policy.legacy_warp || (text.may_wait && (text.reads_ptx_version || makes_lto)))
+  if (request.policy.legacy_warp ||
+      (text.may_wait && (text.reads_ptx_version || makes_lto(request.command, targets))))
     return false;
   return any_of(targets, [](const Target& target) { return !has_lockstep_warps(target.arch); });
 }

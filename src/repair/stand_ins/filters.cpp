@@ -8,7 +8,7 @@
 #include "nvcc_wrap/base/files.h"
 #include "nvcc_wrap/base/lists.h"
 #include "nvcc_wrap/base/names.h"
-#include "nvcc_wrap/repair/meaning/meanings.h"
+#include "nvcc_wrap/cuda/carriers.h"
 
 namespace nvcc_wrap {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "nvcc_wrap/cuda/carriers.h"
 #include "nvcc_wrap/repair/plan.h"
 
 namespace nvcc_wrap {
@@ -14,9 +15,6 @@ Arch kept_meaning(const Request& request, Arch asked, Arch code);
 
 /// The meanings above that of `target` that its code can have, nearest first.
 std::vector<Arch> later_meanings(const Request& request, const Target& target);
-
-/// `code` with `meaning`. PTX is labelled as its meaning wherever the toolkit has that.
-Target with_meaning(const Toolkit& toolkit, Code code, Arch meaning);
 
 /// The meanings of `plan` from 7.0 on that serve GPUs for which an older one was meant.
 std::set<Arch> meanings_needing_lockstep(const Request& request, const Plan& plan);
